@@ -1,0 +1,8 @@
+use crate::outcome::Outcome;
+
+#[derive(clap::Subcommand)]
+pub enum Command {}
+
+pub fn run(command: Command) -> Outcome {
+    match command {}
+}

@@ -1,0 +1,1 @@
+//! Black-box conformance tester for KEMTLS implementations.

@@ -1,0 +1,1 @@
+//! Sans-IO KEMTLS protocol core for no_std with alloc.

@@ -1,0 +1,1 @@
+//! The KEMTLS claims ledger, prover runner and recorded results.

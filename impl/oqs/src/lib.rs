@@ -1,0 +1,1 @@
+//! The liboqs boundary of kemtls.

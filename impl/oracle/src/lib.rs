@@ -1,0 +1,1 @@
+//! The KEMTLS specification with real cryptography.

@@ -1,0 +1,1 @@
+//! KEMTLS test vectors, generated from the specification.

@@ -1,0 +1,1 @@
+//! Executable hacspec specification of KEMTLS.
