@@ -1,0 +1,34 @@
+KEMTLS := target/release/kemtls
+
+.PHONY: check test prove extract report lint build setup
+.NOTPARALLEL:
+
+# Every claim that the installed tools can check, then the differential test, in one summary.
+check: build
+	@extraction/setup || echo "Lean could not be set up, so its theorems are not re-checked." >&2
+	@$(KEMTLS) check
+
+test: setup
+	@scripts/test
+
+prove: build
+	$(KEMTLS) prove
+	$(KEMTLS) mutants
+	$(KEMTLS) audit
+
+extract: build
+	extraction/extract
+	$(KEMTLS) prove --prover lean
+	extraction/check-planted-bug
+
+report: build
+	$(KEMTLS) report target/report
+
+lint: setup
+	@scripts/lint
+
+build: setup
+	cargo build --release --locked --package kemtls-cli
+
+setup:
+	@scripts/setup
