@@ -1,1 +1,31 @@
-//! The KEMTLS claims ledger, prover runner and recorded results.
+//! The KEMTLS claims ledger, the runner of the real provers, and their recorded results.
+//!
+//! A verdict comes only from a result that a prover printed under the claim's name. Anything else
+//! (a timeout, a warning, an unproved helper lemma, "cannot be proved") is [`Verdict::Unknown`].
+
+mod audit;
+mod error;
+mod files;
+mod ledger;
+mod model;
+mod mutants;
+mod process;
+mod project;
+mod prover;
+mod record;
+mod runner;
+mod status;
+mod trace;
+
+pub use audit::audit;
+pub use error::{Error, Result};
+pub use ledger::{Check, Claim, Kind, Ledger, VARIANTS, Verdict};
+pub use model::{Extraction, Model};
+pub use mutants::{Edit, Kill, Mutant, recorded_kills, run_mutants};
+pub use process::Limits;
+pub use project::Project;
+pub use prover::{Finding, Outline, Prover, Tool};
+pub use record::{Record, Recorded};
+pub use runner::Options;
+pub use status::{Outcome, Proved, Source, Status, prove, recorded};
+pub use trace::{Origin, Step, Trace};

@@ -1,8 +1,272 @@
-use crate::outcome::Outcome;
+//! Claims, proofs and mutants.
+
+mod print;
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use kemtls_evidence::{self as evidence, Error, Kill, Options, Project, Prover, Status, Tool};
+use serde_json::json;
+
+use crate::outcome::{Failure, Outcome, print, print_json};
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// List claims with their recorded verdicts; a single claim is shown with its traces
+    Claims {
+        /// A glob over claim ids, such as 'pdk/*'
+        #[arg(default_value = "*")]
+        pattern: String,
+        #[command(flatten)]
+        common: Common,
+    },
+    /// Run the provers on claims
+    Prove {
+        /// A glob over claim ids, such as 'pdk/*'
+        #[arg(default_value = "*")]
+        pattern: String,
+        #[command(flatten)]
+        running: Running,
+        #[command(flatten)]
+        common: Common,
+    },
+    /// Run the provers on broken models, which must falsify claims, and print the kill matrix
+    Mutants {
+        /// A glob over mutant names, such as 'no-*'
+        #[arg(default_value = "*")]
+        pattern: String,
+        #[command(flatten)]
+        running: Running,
+        #[command(flatten)]
+        common: Common,
+    },
+    /// Check that the records are current, each claim has a witness and a mutant, and each rule is reached
+    Audit {
+        #[command(flatten)]
+        common: Common,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct Common {
+    /// An edited copy of models/
+    #[arg(long, value_name = "DIR")]
+    models: Option<PathBuf>,
+    /// An edited copy of proofs-notes/claims.toml
+    #[arg(long, value_name = "FILE")]
+    ledger: Option<PathBuf>,
+    /// Print one JSON document
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(clap::Args)]
+pub struct Running {
+    /// Run only this prover: tamarin, proverif or lean
+    #[arg(long)]
+    prover: Option<Prover>,
+    /// Stop a prover after this long on one model
+    #[arg(long, value_name = "SECONDS", default_value_t = Options::DEFAULT_SECONDS as f64, value_parser = seconds)]
+    timeout: f64,
+    /// Stop a prover that uses this much memory
+    #[arg(long, value_name = "MIB", default_value_t = Options::DEFAULT_MEMORY_MIB)]
+    memory: u64,
+    /// How many provers run at once [default: the number of cores]
+    #[arg(long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// Store the results in proofs-notes/results/
+    #[arg(long, conflicts_with_all = ["models", "ledger"])]
+    record: bool,
+    /// Keep the provers' whole output below this folder
+    #[arg(long, value_name = "DIR")]
+    keep: Option<PathBuf>,
+}
+
+fn seconds(text: &str) -> Result<f64, &'static str> {
+    let valid = |seconds: &f64| *seconds > 0.0 && Duration::try_from_secs_f64(*seconds).is_ok();
+    text.parse()
+        .ok()
+        .filter(valid)
+        .ok_or("expected a positive number of seconds")
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::MissingProver(_) => Self::missing_tool(error),
+            _ => Self::input(error),
+        }
+    }
+}
+
+impl Common {
+    fn project(&self) -> evidence::Result<Project> {
+        let mut project = Project::locate()?;
+        if let Some(ledger) = &self.ledger {
+            project = project.with_ledger(ledger);
+        }
+        match &self.models {
+            Some(models) => project.with_models(models),
+            None => Ok(project),
+        }
+    }
+
+    fn print_claims(&self, claims: &[Status]) -> Outcome {
+        if self.json {
+            print_json(&json!({ "claims": claims }))
+        } else {
+            print(print::claims(claims))
+        }
+    }
+}
+
+impl Running {
+    fn options(&self) -> Options {
+        let mut options = Options::default();
+        options.limits.time = Duration::from_secs_f64(self.timeout);
+        options.limits.memory_mib = self.memory;
+        options.jobs = self.jobs.unwrap_or(options.jobs);
+        options.record = self.record;
+        options.keep = self.keep.clone();
+        options
+    }
+}
 
 pub fn run(command: Command) -> Outcome {
-    match command {}
+    match command {
+        Command::Claims { pattern, common } => {
+            let project = common.project()?;
+            common.print_claims(&evidence::recorded(
+                &project,
+                &project.ledger()?.select(&pattern)?,
+            )?)
+        }
+        Command::Prove {
+            pattern,
+            running,
+            common,
+        } => prove(&pattern, &running, &common),
+        Command::Mutants {
+            pattern,
+            running,
+            common,
+        } => mutants(&pattern, &running, &common),
+        Command::Audit { common } => audit(&common),
+    }
+}
+
+fn prove(pattern: &str, running: &Running, common: &Common) -> Outcome {
+    let project = common.project()?;
+    let ledger = project.ledger()?;
+    let claims = ledger.select(pattern)?;
+    let mut provers = running
+        .prover
+        .map_or(Prover::ALL.to_vec(), |prover| vec![prover]);
+    provers.retain(|&prover| claims.iter().any(|claim| claim.check(prover).is_some()));
+    if let (true, Some(prover)) = (provers.is_empty(), running.prover) {
+        return Err(Failure::input(format!(
+            "{prover} checks no claim that matches '{pattern}'"
+        )));
+    }
+    // The theorems are not about the models, and need a set-up that a user of the models may lack.
+    if provers.len() > 1
+        && provers.contains(&Prover::Lean)
+        && (common.models.is_some() || Tool::find(&project, Prover::Lean).is_err())
+    {
+        progress(
+            "The Lean theorems are not checked in this run; `kemtls prove --prover lean` checks them.",
+        );
+        provers.retain(|&prover| prover != Prover::Lean);
+    }
+    let tools = find_tools(&project, &provers)?;
+    let proved = evidence::prove(
+        &project,
+        &ledger,
+        pattern,
+        &tools,
+        &running.options(),
+        &progress,
+    )?;
+    common.print_claims(&proved.claims)?;
+
+    let mut problems: Vec<_> = proved.claims.iter().flat_map(Status::problems).collect();
+    if proved.claims.iter().all(|claim| claim.results.is_empty()) {
+        problems.push("every matching claim is open, so nothing ran; name one to run it".into());
+    }
+    // A user's copy may well have lemmas of its own.
+    match common.models {
+        Some(_) => proved.unlisted.iter().for_each(|line| progress(line)),
+        None => problems.extend(proved.unlisted),
+    }
+    conclude(&problems)
+}
+
+fn mutants(pattern: &str, running: &Running, common: &Common) -> Outcome {
+    if running.prover == Some(Prover::Lean) {
+        return Err(Failure::input(
+            "mutants are for tamarin and proverif; `make extract` plants a bug for lean",
+        ));
+    }
+    let project = common.project()?;
+    let tools = find_tools(
+        &project,
+        &running
+            .prover
+            .map_or(Prover::SYMBOLIC.to_vec(), |prover| vec![prover]),
+    )?;
+    let kills = evidence::run_mutants(
+        &project,
+        &project.ledger()?,
+        pattern,
+        &tools,
+        &running.options(),
+        &progress,
+    )?;
+    if common.json {
+        print_json(&json!({ "kills": kills }))
+    } else {
+        print(print::kill_matrix(&kills))
+    }?;
+    conclude(&kills.iter().filter_map(Kill::problem).collect::<Vec<_>>())
+}
+
+fn audit(common: &Common) -> Outcome {
+    let project = common.project()?;
+    let ledger = project.ledger()?;
+    let problems = evidence::audit(&project, &ledger)?;
+    if common.json {
+        print_json(&json!({ "problems": problems }))?;
+    } else if problems.is_empty() {
+        print(format_args!(
+            "The records of {} claims are current and pass every check.\n",
+            ledger.claims.len()
+        ))?;
+    }
+    conclude(&problems)
+}
+
+fn find_tools(project: &Project, provers: &[Prover]) -> evidence::Result<Vec<Tool>> {
+    provers
+        .iter()
+        .map(|&prover| Tool::find(project, prover))
+        .collect()
+}
+
+fn progress(line: &str) {
+    eprintln!("{line}");
+}
+
+fn conclude(problems: &[String]) -> Outcome {
+    match problems {
+        [] => Ok(()),
+        [problem] => Err(Failure::check(problem)),
+        _ => {
+            problems.iter().for_each(|problem| progress(problem));
+            Err(Failure::check(format!(
+                "{} problems, listed above",
+                problems.len()
+            )))
+        }
+    }
 }

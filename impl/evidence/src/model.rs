@@ -1,0 +1,163 @@
+//! A model with everything that it includes, and its hash.
+//!
+//! Tamarin and ProVerif run on a copy of exactly these files, so a verdict cannot depend on a file
+//! that the hash leaves out, or on an edit made during the run.
+
+use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
+
+use serde::Deserialize;
+
+use crate::files::{self, regex};
+use crate::{Error, Project, Prover, Result};
+
+const MANIFEST: &str = "extraction/generated/manifest.json";
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Model {
+    pub prover: Prover,
+    pub entry: String,
+    /// Text by path: relative to the prover's folder, or for Lean to the checkout.
+    pub files: BTreeMap<String, String>,
+}
+
+impl Model {
+    pub fn load(project: &Project, prover: Prover, entry: &str) -> Result<Self> {
+        let mut model = Self {
+            prover,
+            entry: entry.to_owned(),
+            files: BTreeMap::new(),
+        };
+        let (base, mut pending) = match prover {
+            Prover::Lean => (project.root().to_owned(), lean_inputs(project)),
+            _ => (project.folder(prover), vec![entry.to_owned()]),
+        };
+        while let Some(name) = pending.pop() {
+            if model.files.contains_key(&name) {
+                continue;
+            }
+            let path = base.join(&name);
+            let text = files::read_text(&path)?;
+            for included in includes(prover, &name, &text) {
+                let outside = || {
+                    Error::file(
+                        &path,
+                        format!("includes a file outside the {prover} folder"),
+                    )
+                };
+                pending.push(normalise(&included).ok_or_else(outside)?);
+            }
+            model.files.insert(name, text);
+        }
+        Ok(model)
+    }
+
+    /// SHA-256 of the lines that `sha256sum` prints for the files, in path order.
+    pub fn hash(&self) -> String {
+        let line = |(name, text): (&String, &String)| format!("{}  {name}\n", files::sha256(text));
+        files::sha256(&self.files.iter().map(line).collect::<String>())
+    }
+
+    pub(crate) fn write_to(&self, folder: &Path) -> Result<()> {
+        self.files
+            .iter()
+            .try_for_each(|(name, text)| files::replace(&folder.join(name), text))
+    }
+
+    /// The libraries that a ProVerif file names in its first line.
+    pub(crate) fn libraries(&self) -> Vec<String> {
+        self.files
+            .get(&self.entry)
+            .map(|text| proverif_libraries(text))
+            .unwrap_or_default()
+    }
+}
+
+fn includes(prover: Prover, name: &str, text: &str) -> Vec<PathBuf> {
+    match prover {
+        Prover::Tamarin => {
+            let folder = Path::new(name).parent().unwrap_or(Path::new(""));
+            let lines = regex!(r#"(?m)^\s*#include\s+"([^"]+)""#).captures_iter(text);
+            lines.map(|line| folder.join(&line[1])).collect()
+        }
+        Prover::ProVerif if name.ends_with(".pv") => proverif_libraries(text)
+            .into_iter()
+            .map(PathBuf::from)
+            .collect(),
+        _ => Vec::new(),
+    }
+}
+
+fn proverif_libraries(text: &str) -> Vec<String> {
+    let command = text.trim_start().split("*)").next().unwrap_or_default();
+    let names = regex!(r"-lib\s+(\w[\w./-]*?)(?:\.pvl)?\s").captures_iter(command);
+    names.map(|name| format!("{}.pvl", &name[1])).collect()
+}
+
+fn normalise(path: &Path) -> Option<String> {
+    let mut parts = Vec::new();
+    for component in path.components() {
+        match component {
+            Component::Normal(part) => parts.push(part.to_str()?),
+            Component::ParentDir => drop(parts.pop()?),
+            Component::CurDir => {}
+            Component::RootDir | Component::Prefix(_) => return None,
+        }
+    }
+    Some(parts.join("/"))
+}
+
+/// A theorem depends on the proofs, the extracted code, the allowed axioms and the Rust source.
+fn lean_inputs(project: &Project) -> Vec<String> {
+    let lean = files::find(&project.folder(Prover::Lean), "lean");
+    let mut inputs: Vec<_> = lean
+        .iter()
+        .map(|name| format!("extraction/{name}"))
+        .collect();
+    inputs.extend(specification_sources(project));
+    inputs.extend([MANIFEST, "extraction/axioms.txt"].map(String::from));
+    inputs
+}
+
+fn specification_sources(project: &Project) -> Vec<String> {
+    let sources = files::find(&project.root().join("spec-hacspec/src"), "rs");
+    sources
+        .iter()
+        .map(|name| format!("spec-hacspec/src/{name}"))
+        .collect()
+}
+
+/// What `make extract` wrote down about the extraction.
+#[derive(Debug, Deserialize)]
+#[non_exhaustive]
+pub struct Extraction {
+    pub hax: String,
+    /// How that build of hax differed from the official one.
+    pub patched: Option<String>,
+    files: BTreeMap<String, String>,
+}
+
+impl Extraction {
+    pub fn load(project: &Project) -> Result<Self> {
+        files::read_json(&project.root().join(MANIFEST))
+    }
+
+    /// Source or generated files that were changed, added or removed since hax ran.
+    pub fn changed_files(&self, project: &Project) -> Vec<String> {
+        let generated = files::find(&project.root().join("extraction/generated"), "lean");
+        let mut names: Vec<_> = generated
+            .iter()
+            .map(|name| format!("extraction/generated/{name}"))
+            .collect();
+        names.extend(specification_sources(project));
+        names.extend(self.files.keys().cloned());
+        names.sort();
+        names.dedup();
+        names.retain(|name| {
+            let now = files::read_text(&project.root().join(name)).map(|text| files::sha256(&text));
+            now.ok().as_ref() != self.files.get(name)
+        });
+        names
+    }
+}

@@ -1,0 +1,208 @@
+//! Broken copies of the models. A claim that no mutant falsifies may hold for no reason at all.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use crate::files::{self, regex};
+use crate::runner::Plan;
+use crate::{
+    Check, Claim, Error, Ledger, Model, Options, Outcome, Project, Prover, Record, Result, Source,
+    Tool, Verdict,
+};
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Mutant {
+    pub name: String,
+    pub description: String,
+    /// The claims that must have an attack in the broken model.
+    pub kills: Vec<String>,
+    #[serde(rename = "edit")]
+    pub edits: Vec<Edit>,
+}
+
+/// Replaces every occurrence of a text in one file.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Edit {
+    pub file: String,
+    pub find: String,
+    pub replace: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct MutantsFile {
+    #[serde(rename = "version")]
+    _version: u32,
+    mutant: Vec<Mutant>,
+}
+
+impl Mutant {
+    pub fn load_all(project: &Project, prover: Prover) -> Result<Vec<Self>> {
+        let path = project.folder(prover).join("mutants.toml");
+        let mutants = files::read_toml::<MutantsFile>(&path)?.mutant;
+        let mut names = BTreeSet::new();
+        for Self { name, kills, .. } in &mutants {
+            if !regex!(r"^[a-z0-9-]+$").is_match(name) || !names.insert(name) {
+                return Err(Error::file(
+                    &path,
+                    format!("'{name}': a mutant needs its own name, in a-z, 0-9 and -"),
+                ));
+            }
+            if kills.is_empty() {
+                return Err(Error::file(&path, format!("{name} kills no claim")));
+            }
+        }
+        Ok(mutants)
+    }
+
+    /// Edits to files that the model does not include are for other models.
+    fn apply(&self, mut model: Model) -> Result<Model> {
+        let original = model.hash();
+        let refuse =
+            |cause: String| Error::Input(format!("{} mutant {}: {cause}", model.prover, self.name));
+        for Edit {
+            file,
+            find,
+            replace,
+        } in &self.edits
+        {
+            let Some(text) = model.files.get_mut(file) else {
+                continue;
+            };
+            if find.is_empty() || !text.contains(find) {
+                return Err(refuse(format!("{file} does not contain {find:?}")));
+            }
+            *text = text.replace(find, replace);
+        }
+        if model.hash() == original {
+            return Err(refuse(format!("it changes nothing in {}", model.entry)));
+        }
+        Ok(model)
+    }
+
+    fn broken_model(&self, project: &Project, check: &Check) -> Result<Model> {
+        self.apply(Model::load(project, check.prover, &check.model)?)
+    }
+
+    fn targets<'a>(
+        &self,
+        ledger: &'a Ledger,
+        prover: Prover,
+    ) -> Result<Vec<(&'a Claim, &'a Check)>> {
+        let target = |id: &String| {
+            let claim = ledger.claim(id).filter(|claim| !claim.expects_trace());
+            claim
+                .and_then(|claim| Some((claim, claim.check(prover)?)))
+                .ok_or_else(|| {
+                    Error::Input(format!(
+                        "{prover} mutant {}: {id} is not a claim that {prover} proves",
+                        self.name
+                    ))
+                })
+        };
+        self.kills.iter().map(target).collect()
+    }
+}
+
+/// One cell of the kill matrix.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Kill {
+    pub mutant: String,
+    pub description: String,
+    pub claim: String,
+    #[serde(flatten)]
+    pub outcome: Outcome,
+}
+
+impl Kill {
+    fn new(mutant: &Mutant, claim: &Claim, outcome: Outcome) -> Self {
+        Self {
+            mutant: mutant.name.clone(),
+            description: mutant.description.clone(),
+            claim: claim.id.clone(),
+            outcome,
+        }
+    }
+
+    pub fn problem(&self) -> Option<String> {
+        let Self {
+            mutant,
+            claim,
+            outcome,
+            ..
+        } = self;
+        (!outcome.is(Verdict::Attack)).then(|| {
+            format!(
+                "mutant {mutant} should falsify {claim}, but {} gives {}",
+                outcome.prover,
+                outcome.describe()
+            )
+        })
+    }
+}
+
+pub fn recorded_kills(project: &Project, ledger: &Ledger, prover: Prover) -> Result<Vec<Kill>> {
+    let mut kills = Vec::new();
+    for mutant in Mutant::load_all(project, prover)? {
+        for (claim, check) in mutant.targets(ledger, prover)? {
+            let record = Record::load(project, prover, &check.model, Some(&mutant.name))?;
+            let hash = mutant
+                .broken_model(project, check)
+                .ok()
+                .map(|model| model.hash());
+            let mut outcome = Outcome::new(claim, check, record.as_ref(), Source::Recorded);
+            outcome.stale = record.is_some_and(|record| Some(record.model_hash) != hash);
+            kills.push(Kill::new(&mutant, claim, outcome));
+        }
+    }
+    Ok(kills)
+}
+
+/// Runs the mutants whose name matches `pattern`.
+pub fn run_mutants(
+    project: &Project,
+    ledger: &Ledger,
+    pattern: &str,
+    tools: &[Tool],
+    options: &Options,
+    progress: &dyn Fn(&str),
+) -> Result<Vec<Kill>> {
+    let glob = crate::ledger::glob(pattern)?;
+    let (mut plan, mut cells) = (Plan::default(), Vec::new());
+    for tool in tools {
+        for mutant in Mutant::load_all(project, tool.prover)?
+            .into_iter()
+            .filter(|mutant| glob.matches(&mutant.name))
+        {
+            for (claim, check) in mutant.targets(ledger, tool.prover)? {
+                plan.add(tool, (claim, check), Some(&mutant.name), || {
+                    mutant.broken_model(project, check)
+                })?;
+                cells.push((mutant.clone(), claim, check));
+            }
+        }
+    }
+    if cells.is_empty() {
+        return Err(Error::Input(format!("no mutant matches '{pattern}'")));
+    }
+    let runs = plan.run(project, options, progress)?;
+    let kill = |(mutant, claim, check): (Mutant, &Claim, &Check)| {
+        Kill::new(
+            &mutant,
+            claim,
+            Outcome::new(
+                claim,
+                check,
+                runs.record(check, Some(&mutant.name)),
+                Source::Run,
+            ),
+        )
+    };
+    Ok(cells.into_iter().map(kill).collect())
+}

@@ -1,0 +1,85 @@
+//! Where the ledger, the models and the recorded results are.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use crate::{Error, Ledger, Prover, Result};
+
+const LEDGER: &str = "proofs-notes/claims.toml";
+
+#[derive(Debug)]
+pub struct Project {
+    root: PathBuf,
+    models: PathBuf,
+    ledger: PathBuf,
+}
+
+impl Project {
+    pub fn at(root: &Path) -> Result<Self> {
+        let root = root
+            .canonicalize()
+            .map_err(|cause| Error::file(root, cause))?;
+        Ok(Self {
+            models: root.join("models"),
+            ledger: root.join(LEDGER),
+            root,
+        })
+    }
+
+    /// The checkout around the working directory or around this program.
+    pub fn locate() -> Result<Self> {
+        let starts = [env::current_dir(), env::current_exe()];
+        let mut folders = starts.iter().flatten().flat_map(|start| start.ancestors());
+        match folders.find(|folder| folder.join(LEDGER).is_file()) {
+            Some(root) => Self::at(root),
+            None => Err(Error::Input(format!(
+                "no {LEDGER} in this folder or above it"
+            ))),
+        }
+    }
+
+    /// Uses an edited copy of `models/`.
+    pub fn with_models(mut self, models: &Path) -> Result<Self> {
+        self.models = models
+            .canonicalize()
+            .map_err(|cause| Error::file(models, cause))?;
+        if !Prover::SYMBOLIC
+            .iter()
+            .any(|&prover| self.folder(prover).is_dir())
+        {
+            return Err(Error::file(
+                models,
+                "not a copy of models/: it has no tamarin/ or proverif/",
+            ));
+        }
+        Ok(self)
+    }
+
+    /// Uses an edited copy of the ledger.
+    pub fn with_ledger(mut self, ledger: &Path) -> Self {
+        self.ledger = ledger.to_owned();
+        self
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn ledger(&self) -> Result<Ledger> {
+        Ledger::load(&self.ledger)
+    }
+
+    /// The folder that the ledger's model names are relative to.
+    pub fn folder(&self, prover: Prover) -> PathBuf {
+        match prover {
+            Prover::Lean => self.root.join("extraction"),
+            _ => self.models.join(prover.to_string()),
+        }
+    }
+
+    pub(crate) fn results(&self, prover: Prover) -> PathBuf {
+        self.root
+            .join("proofs-notes/results")
+            .join(prover.to_string())
+    }
+}

@@ -1,0 +1,266 @@
+//! The provers: finding them, starting them and reading what they say.
+
+mod lean;
+mod proverif;
+mod tamarin;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+use std::{env, fmt, str::FromStr};
+
+use serde::{Deserialize, Serialize};
+
+use crate::files::regex;
+use crate::process::{self, Limits};
+use crate::{Error, Kind, Model, Project, Result, Trace, Verdict};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Prover {
+    Tamarin,
+    ProVerif,
+    Lean,
+}
+
+impl Prover {
+    pub const ALL: [Self; 3] = [Self::Tamarin, Self::ProVerif, Self::Lean];
+    pub const SYMBOLIC: [Self; 2] = [Self::Tamarin, Self::ProVerif];
+
+    pub fn program(self) -> &'static str {
+        match self {
+            Self::Tamarin => "tamarin-prover",
+            Self::ProVerif => "proverif",
+            Self::Lean => "lake",
+        }
+    }
+
+    pub fn official_install(self) -> &'static str {
+        match self {
+            Self::Tamarin => "brew install tamarin-prover/tap/tamarin-prover",
+            Self::ProVerif => "opam install proverif",
+            Self::Lean => "extraction/setup",
+        }
+    }
+}
+
+impl fmt::Display for Prover {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Tamarin => "tamarin",
+            Self::ProVerif => "proverif",
+            Self::Lean => "lean",
+        })
+    }
+}
+
+impl FromStr for Prover {
+    type Err = &'static str;
+
+    fn from_str(name: &str) -> std::result::Result<Self, Self::Err> {
+        let named = Self::ALL
+            .into_iter()
+            .find(|prover| prover.to_string() == name);
+        named.ok_or("the provers are tamarin, proverif and lean")
+    }
+}
+
+/// What a prover said about one lemma, query or theorem.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Finding {
+    /// True of every trace.
+    Proved,
+    /// The prover found a trace: a counterexample, or the run that a lemma asks for.
+    TraceFound,
+    Unknown(String),
+}
+
+impl Finding {
+    /// The verdict on a claim of this kind, and the reason if it is unknown.
+    pub fn verdict(&self, kind: Kind) -> (Verdict, Option<String>) {
+        match (self, kind) {
+            (Self::Unknown(reason), _) => (Verdict::Unknown, Some(reason.clone())),
+            (Self::Proved, Kind::Witness) => (Verdict::Unknown, Some(NO_SUCH_RUN.into())),
+            (Self::Proved, _) | (Self::TraceFound, Kind::Witness) => (Verdict::Holds, None),
+            (Self::TraceFound, _) => (Verdict::Attack, None),
+        }
+    }
+}
+
+const NO_SUCH_RUN: &str = "the model has no such run";
+
+/// The names that a model declares, as the prover sees them.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[non_exhaustive]
+pub struct Outline {
+    /// Lemmas or queries, other than helpers.
+    pub lemmas: BTreeSet<String>,
+    /// Lemmas that Tamarin assumes in other proofs. Every run proves them too.
+    pub helpers: BTreeSet<String>,
+    /// Tamarin's rules, or ProVerif's step events.
+    pub steps: BTreeSet<String>,
+    /// Tamarin's restrictions, or the axioms that Lean theorems use.
+    pub assumptions: BTreeSet<String>,
+}
+
+/// One start of a prover on one model.
+pub(crate) struct Request<'a> {
+    pub model: &'a Model,
+    pub names: &'a BTreeSet<String>,
+    pub equivalence: bool,
+    /// A mutant needs only verdicts, so the run skips traces and Tamarin's derivation check.
+    pub mutant: bool,
+    pub limits: Limits,
+    /// An empty folder for the model's copy and the prover's output.
+    pub scratch: &'a Path,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Answer {
+    pub findings: BTreeMap<String, Finding>,
+    pub traces: BTreeMap<String, Trace>,
+    pub outline: Outline,
+    pub command: String,
+    pub cpu_seconds: f64,
+    pub peak_mib: u64,
+}
+
+/// Why nothing that a run printed can be used.
+type Untrusted = String;
+
+impl Answer {
+    /// Runs one command and returns its output, if it ended well.
+    fn execute(
+        &mut self,
+        command: &mut Command,
+        request: &Request,
+    ) -> std::result::Result<String, Untrusted> {
+        let finished = process::run(command, request.scratch, request.limits)
+            .map_err(|cause| format!("cannot run {}: {cause}", command.get_program().display()))?;
+        self.cpu_seconds += finished.cpu_seconds;
+        self.peak_mib = self.peak_mib.max(finished.peak_mib);
+        finished.failure.map_or(Ok(finished.output), Err)
+    }
+}
+
+/// An installed prover.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Tool {
+    pub prover: Prover,
+    pub version: String,
+    /// How this build differs from the official one: `KEMTLS_<PROVER>_BUILD_NOTE`.
+    pub build_note: Option<String>,
+    path: PathBuf,
+    /// Where Lean's project is built; the other provers work on a copy.
+    folder: PathBuf,
+}
+
+impl Tool {
+    pub fn find(project: &Project, prover: Prover) -> Result<Self> {
+        // Lean must be the pinned one, with hax's library built beside it.
+        let folders: Vec<PathBuf> = match prover {
+            Prover::Lean => vec![project.root().join(".tools/lean/bin")],
+            _ => env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect(),
+        };
+        let mut candidates = folders.iter().map(|folder| folder.join(prover.program()));
+        let path = candidates
+            .find(|path| path.is_file())
+            .and_then(|path| std::path::absolute(path).ok());
+        let path = path.ok_or(Error::MissingProver(prover))?;
+        let build_note = env::var(format!(
+            "KEMTLS_{}_BUILD_NOTE",
+            prover.to_string().to_uppercase()
+        ))
+        .ok();
+        Ok(Self {
+            prover,
+            version: version(prover, &path)?,
+            build_note,
+            path,
+            folder: project.folder(prover),
+        })
+    }
+
+    /// Every requested name gets a finding, which is unknown unless the prover clearly gave another.
+    pub(crate) fn ask(&self, request: &Request) -> Answer {
+        let mut answer = Answer::default();
+        let outcome = match self.prover {
+            Prover::Tamarin => tamarin::run(self, request, &mut answer),
+            Prover::ProVerif => proverif::run(self, request, &mut answer),
+            Prover::Lean => lean::run(self, request, &mut answer),
+        };
+        let mut said = std::mem::take(&mut answer.findings);
+        for name in request.names {
+            let finding = match (&outcome, said.remove(name)) {
+                (Err(reason), _) => Finding::Unknown(reason.clone()),
+                (Ok(()), None) => {
+                    Finding::Unknown(format!("{} gave no result named {name}", self.prover))
+                }
+                (Ok(()), Some(finding)) => finding,
+            };
+            answer.findings.insert(name.clone(), finding);
+        }
+        answer
+    }
+
+    /// A command that runs on a private copy of the model.
+    fn on_copy(&self, request: &Request) -> std::result::Result<Command, Untrusted> {
+        request
+            .model
+            .write_to(request.scratch)
+            .map_err(|error| error.to_string())?;
+        let mut command = Command::new(&self.path);
+        command.current_dir(request.scratch);
+        Ok(command)
+    }
+}
+
+fn version(prover: Prover, path: &Path) -> Result<String> {
+    let (flag, pattern) = match prover {
+        Prover::Tamarin => ("--version", regex!(r"tamarin-prover (\d[\w.]*\w)")),
+        Prover::ProVerif => ("-help", regex!(r"(?i)proverif (\d[\w.]*\w)")),
+        Prover::Lean => ("--version", regex!(r"Lean version (\d[\w.-]*\w)")),
+    };
+    let limits = Limits {
+        time: Duration::from_secs(20),
+        memory_mib: 1024,
+    };
+    let finished = tempfile::tempdir()
+        .and_then(|scratch| process::run(Command::new(path).arg(flag), scratch.path(), limits))
+        .map_err(|cause| Error::file(path, cause))?;
+    let mut version = pattern
+        .captures(&finished.output)
+        .map_or(UNKNOWN_VERSION, |found| {
+            found.get(1).map_or("", |m| m.as_str())
+        })
+        .to_owned();
+    // An odd minor version of Tamarin is a development branch, which only its revision identifies.
+    if let Some(revision) = regex!(r"Git revision: ([0-9a-f]{8})").captures(&finished.output) {
+        version = format!("{version} ({})", &revision[1]);
+    }
+    Ok(version)
+}
+
+pub(crate) const UNKNOWN_VERSION: &str = "unknown";
+
+fn describe(tool: &Tool, command: &Command) -> String {
+    let arguments = command
+        .get_args()
+        .map(|argument| argument.to_string_lossy());
+    std::iter::once(tool.prover.program().into())
+        .chain(arguments)
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+/// Adds a result. Two results under one name are ambiguous, so neither counts.
+fn insert_once(findings: &mut BTreeMap<String, Finding>, name: &str, finding: Finding) {
+    let twice = || Finding::Unknown(format!("two results are named {name}"));
+    findings
+        .entry(name.to_owned())
+        .and_modify(|earlier| *earlier = twice())
+        .or_insert(finding);
+}

@@ -1,0 +1,127 @@
+//! Tamarin exits 0 on a falsified lemma and on an incomplete analysis, so only its summary counts.
+
+use std::collections::BTreeMap;
+
+use super::{
+    Answer, Finding, NO_SUCH_RUN, Outline, Request, Tool, Untrusted, describe, insert_once,
+};
+use crate::files::regex;
+use crate::trace;
+
+const TRACES: &str = "traces.json";
+/// What Tamarin calls the lemma of a `--diff` theory that declares none.
+const DEFAULT_EQUIVALENCE: &str = "Observational_equivalence";
+/// Theories run side by side, which uses the cores better than Tamarin's own threads.
+const ONE_THREAD: [&str; 3] = ["+RTS", "-N1", "-RTS"];
+
+pub fn run(tool: &Tool, request: &Request, answer: &mut Answer) -> Result<(), Untrusted> {
+    let diff = request.equivalence.then_some("--diff");
+    let mut parse = tool.on_copy(request)?;
+    parse
+        .args(diff)
+        .args(["--parse-only", &request.model.entry])
+        .args(ONE_THREAD);
+    answer.outline = outline(&answer.execute(&mut parse, request)?);
+    let helpers = answer.outline.helpers.clone();
+
+    // A missing lemma is reported alone; asking for it would abort the whole run.
+    let declared = |name: &&String| {
+        answer.outline.lemmas.contains(*name)
+            || helpers.contains(*name)
+            || *name == DEFAULT_EQUIVALENCE
+    };
+    let wanted: Vec<_> = request.names.union(&helpers).filter(declared).collect();
+    if wanted.is_empty() {
+        return Ok(());
+    }
+    let mut prove = tool.on_copy(request)?;
+    prove.args(diff).arg("--quit-on-warning");
+    if request.equivalence {
+        prove.arg("--prove");
+    } else {
+        prove.args(wanted.iter().map(|name| format!("--prove={name}")));
+    }
+    if request.mutant {
+        prove.arg("--derivcheck-timeout=0");
+    } else {
+        // The default of five seconds would turn a busy machine into a warning.
+        prove
+            .arg("--derivcheck-timeout=600")
+            .arg(format!("--output-json={TRACES}"));
+    }
+    prove.arg(&request.model.entry).args(ONE_THREAD);
+    answer.command = describe(tool, &prove);
+
+    let output = answer.execute(&mut prove, request)?;
+    answer.findings = findings(&output)?;
+    if let Some(helper) = helpers
+        .iter()
+        .find(|name| answer.findings.get(*name) != Some(&Finding::Proved))
+    {
+        return Err(format!(
+            "the helper lemma {helper} is assumed but not verified"
+        ));
+    }
+    if request.equivalence {
+        let distinguisher = trace::from_tamarin_proof(&output);
+        answer.traces = request
+            .names
+            .iter()
+            .map(|name| (name.clone(), distinguisher.clone()))
+            .collect();
+    } else if !request.mutant {
+        answer.traces = trace::from_tamarin_graphs(&request.scratch.join(TRACES), request.names)?;
+    }
+    Ok(())
+}
+
+/// Reads a theory as Tamarin prints it, after includes and conditionals.
+fn outline(theory: &str) -> Outline {
+    let mut outline = Outline::default();
+    let items = regex!(
+        r"(?m)^(rule|restriction|lemma|diffLemma)\s+(?:\(modulo \w+\)\s+)?(\w+)\s*(\[[^:]*\])?"
+    );
+    for item in items.captures_iter(theory) {
+        let assumed = item.get(3).is_some_and(|list| {
+            regex!(r"\b(reuse|diff_reuse|sources|typing)\b").is_match(list.as_str())
+        });
+        let names = match &item[1] {
+            "rule" => &mut outline.steps,
+            "restriction" => &mut outline.assumptions,
+            _ if assumed => &mut outline.helpers,
+            _ => &mut outline.lemmas,
+        };
+        names.insert(item[2].to_owned());
+    }
+    outline
+}
+
+fn findings(output: &str) -> Result<BTreeMap<String, Finding>, Untrusted> {
+    let (_, summary) = output
+        .rsplit_once("\nsummary of summaries:")
+        .ok_or("Tamarin printed no summary")?;
+    if let Some(warning) = summary.lines().find(|line| line.contains("WARNING")) {
+        return Err(warning.trim().to_owned());
+    }
+    let mut findings = BTreeMap::new();
+    let lines = regex!(
+        r"(?m)^\s*(?:(LHS|RHS|DiffLemma)\s*:\s+)?(\w+)\s*(?:\((all-traces|exists-trace)\))?\s*:\s+(.*?) \(\d+ steps\)"
+    );
+    for line in lines.captures_iter(summary) {
+        let exists = line
+            .get(3)
+            .is_some_and(|quantifier| quantifier.as_str() == "exists-trace");
+        let finding = match (exists, &line[4]) {
+            (false, "verified") => Finding::Proved,
+            (false, "falsified - found trace") | (true, "verified") => Finding::TraceFound,
+            // The lemma may ask for one particular run, so its absence proves no security.
+            (true, "falsified - no trace found") => Finding::Unknown(NO_SUCH_RUN.into()),
+            (_, other) => Finding::Unknown(other.to_owned()),
+        };
+        let sided = line.get(1).is_some_and(|side| side.as_str() != "DiffLemma");
+        if !(sided && findings.get(&line[2]) == Some(&finding)) {
+            insert_once(&mut findings, &line[2], finding);
+        }
+    }
+    Ok(findings)
+}

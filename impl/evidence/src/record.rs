@@ -1,0 +1,135 @@
+//! Recorded results: what a prover said about a model with a given hash.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::files::{self, FORMAT_VERSION, regex};
+use crate::prover::UNKNOWN_VERSION;
+use crate::runner::Run;
+use crate::{Error, Finding, Outline, Project, Prover, Result, Trace};
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[non_exhaustive]
+pub struct Record {
+    version: u32,
+    pub prover: Prover,
+    pub prover_version: String,
+    /// How the prover's build differed from the official one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub build_note: Option<String>,
+    pub model: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mutant: Option<String>,
+    /// See [`Model::hash`](crate::Model::hash). For a mutant, the hash after its edits.
+    pub model_hash: String,
+    pub command: String,
+    pub peak_mib: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub outline: Option<Outline>,
+    pub results: BTreeMap<String, Recorded>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[non_exhaustive]
+pub struct Recorded {
+    pub finding: Finding,
+    /// An equal share of the run that gave this result.
+    pub cpu_seconds: f64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub trace: Option<Trace>,
+}
+
+impl Record {
+    pub fn load(
+        project: &Project,
+        prover: Prover,
+        model: &str,
+        mutant: Option<&str>,
+    ) -> Result<Option<Self>> {
+        let path = path(project, prover, model, mutant);
+        path.exists().then(|| files::read_json(&path)).transpose()
+    }
+
+    pub(crate) fn of(run: &Run) -> Self {
+        let (job, answer) = (&run.job, &run.answer);
+        let cpu_seconds = (answer.cpu_seconds / job.names.len() as f64 * 1e3).round() / 1e3;
+        let result = |(name, finding): (&String, &Finding)| {
+            let keep_trace = *finding == Finding::TraceFound && job.mutant.is_none();
+            let trace = answer.traces.get(name).filter(|_| keep_trace).cloned();
+            (
+                name.clone(),
+                Recorded {
+                    finding: finding.clone(),
+                    cpu_seconds,
+                    trace,
+                },
+            )
+        };
+        Self {
+            version: FORMAT_VERSION,
+            prover: job.tool.prover,
+            prover_version: job.tool.version.clone(),
+            build_note: job.tool.build_note.clone(),
+            model: job.model.entry.clone(),
+            mutant: job.mutant.clone(),
+            model_hash: job.model.hash(),
+            // The lemma names are the keys of `results`.
+            command: regex!(r"( --prove=\w+)+")
+                .replace(&answer.command, " --prove=NAME...")
+                .into_owned(),
+            peak_mib: answer.peak_mib,
+            outline: job.mutant.is_none().then(|| answer.outline.clone()),
+            results: answer.findings.iter().map(result).collect(),
+        }
+    }
+
+    /// Stores the definite results, beside earlier ones of the same prover on the same model.
+    pub(crate) fn save(mut self, project: &Project) -> Result<()> {
+        self.results
+            .retain(|_, result| !matches!(result.finding, Finding::Unknown(_)));
+        if self.results.is_empty() {
+            return Ok(());
+        }
+        if self.prover_version == UNKNOWN_VERSION {
+            return Err(Error::Input(format!(
+                "cannot record: {} does not tell its version",
+                self.prover.program()
+            )));
+        }
+        if let Some(earlier) =
+            Self::load(project, self.prover, &self.model, self.mutant.as_deref())?
+            && (
+                &earlier.model_hash,
+                &earlier.prover_version,
+                &earlier.build_note,
+            ) == (&self.model_hash, &self.prover_version, &self.build_note)
+        {
+            self.peak_mib = self.peak_mib.max(earlier.peak_mib);
+            for (name, result) in earlier.results {
+                self.results.entry(name).or_insert(result);
+            }
+        }
+        let pretty =
+            serde_json::to_string_pretty(&self).map_err(|cause| Error::Input(cause.to_string()))?;
+        files::replace(
+            &path(project, self.prover, &self.model, self.mutant.as_deref()),
+            &one_step_per_line(&pretty),
+        )
+    }
+}
+
+fn path(project: &Project, prover: Prover, model: &str, mutant: Option<&str>) -> PathBuf {
+    let folder = project.results(prover);
+    let folder = mutant.map_or(folder.clone(), |mutant| folder.join("mutants").join(mutant));
+    folder.join(model).with_extension("json")
+}
+
+/// Joins everything nested deeper than a trace's steps, so that a trace reads as a table.
+fn one_step_per_line(pretty: &str) -> String {
+    regex!(r"\n {10,}|\n {8}(\})")
+        .replace_all(pretty, " $1")
+        .into_owned()
+        + "\n"
+}
