@@ -1,0 +1,151 @@
+//! The two labelled uses of HKDF, on real bytes: HKDF-Expand-Label and the HPKE export.
+
+use crate::base::bytes::Bytes;
+use crate::codec::vectors::{MAX_8, put_opaque};
+use crate::profile::{Hash, HpkeSuite, Kem, hash_length};
+
+/// RFC 5869.
+pub trait Hkdf {
+    fn hkdf_extract(&self, hash: &Hash, salt: &Bytes, input: &Bytes) -> Bytes;
+    /// `None` if `length` is more than 255 hashes.
+    fn hkdf_expand(&self, hash: &Hash, key: &Bytes, info: &Bytes, length: u16) -> Option<Bytes>;
+}
+
+/// HkdfLabel (RFC 8446, section 7.1).
+pub fn hkdf_label(label: &Bytes, context: &Bytes, length: u16) -> Option<Bytes> {
+    let label = put_opaque(7, MAX_8, &Bytes::of(b"tls13 ").concat(label))?;
+    let context = put_opaque(0, MAX_8, context)?;
+    Some(Bytes::of_u16(length).concat(&label).concat(&context))
+}
+
+/// HKDF-Expand-Label (RFC 8446, section 7.1).
+pub fn expand_label<H: Hkdf>(
+    h: &H,
+    hash: &Hash,
+    secret: &Bytes,
+    label: &Bytes,
+    context: &Bytes,
+    length: u16,
+) -> Option<Bytes> {
+    let info = hkdf_label(label, context, length)?;
+    h.hkdf_expand(hash, secret, &info, length)
+}
+
+pub fn hpke_kem_id(kem: &Kem) -> u16 {
+    match kem {
+        Kem::DhKemX25519 => 0x0020,
+        Kem::MlKem512 => 0x0040,
+        Kem::MlKem768 => 0x0041,
+        Kem::MlKem1024 => 0x0042,
+        Kem::MlKem768X25519 => 0x647a,
+    }
+}
+
+pub fn hpke_kdf_id(hash: &Hash) -> u16 {
+    match hash {
+        Hash::Sha256 => 1,
+        Hash::Sha384 => 2,
+        Hash::Sha512 => 3,
+    }
+}
+
+/// LabeledExtract (RFC 9180, section 4).
+fn labeled_extract<H: Hkdf>(
+    h: &H,
+    hash: &Hash,
+    suite_id: &Bytes,
+    salt: &Bytes,
+    label: &Bytes,
+    input: &Bytes,
+) -> Bytes {
+    h.hkdf_extract(
+        hash,
+        salt,
+        &Bytes::of(b"HPKE-v1")
+            .concat(suite_id)
+            .concat(label)
+            .concat(input),
+    )
+}
+
+/// LabeledExpand (RFC 9180, section 4).
+fn labeled_expand<H: Hkdf>(
+    h: &H,
+    hash: &Hash,
+    suite_id: &Bytes,
+    key: &Bytes,
+    label: &Bytes,
+    info: &Bytes,
+    length: u16,
+) -> Option<Bytes> {
+    let labeled = Bytes::of_u16(length)
+        .concat(&Bytes::of(b"HPKE-v1"))
+        .concat(suite_id);
+    h.hkdf_expand(hash, key, &labeled.concat(label).concat(info), length)
+}
+
+/// ExtractAndExpand of DHKEM(X25519, HKDF-SHA256) (RFC 9180, section 4.1).
+pub fn dhkem_secret<H: Hkdf>(
+    h: &H,
+    dh: &Bytes,
+    ephemeral_key: &Bytes,
+    recipient_key: &Bytes,
+) -> Option<Bytes> {
+    let id = Bytes::of(b"KEM").concat(&Bytes::of_u16(hpke_kem_id(&Kem::DhKemX25519)));
+    let key = labeled_extract(
+        h,
+        &Hash::Sha256,
+        &id,
+        &Bytes::empty(),
+        &Bytes::of(b"eae_prk"),
+        dh,
+    );
+    let context = ephemeral_key.concat(recipient_key);
+    labeled_expand(
+        h,
+        &Hash::Sha256,
+        &id,
+        &key,
+        &Bytes::of(b"shared_secret"),
+        &context,
+        32,
+    )
+}
+
+/// KeySchedule in base mode, then Export (RFC 9180, sections 5.1 and 5.3).
+pub fn hpke_export<H: Hkdf>(
+    h: &H,
+    suite: &HpkeSuite,
+    kem: &Kem,
+    shared_secret: &Bytes,
+    exporter_context: &Bytes,
+) -> Option<Bytes> {
+    let hash = &suite.kdf;
+    let id = Bytes::of(b"HPKE")
+        .concat(&Bytes::of_u16(hpke_kem_id(kem)))
+        .concat(&Bytes::of_u16(hpke_kdf_id(hash)))
+        .concat(&Bytes::of_u16(suite.aead));
+    let empty = Bytes::empty();
+    let psk_id_hash = labeled_extract(h, hash, &id, &empty, &Bytes::of(b"psk_id_hash"), &empty);
+    let info_hash = labeled_extract(h, hash, &id, &empty, &Bytes::of(b"info_hash"), &suite.info);
+    let context = Bytes::of_u8(0).concat(&psk_id_hash).concat(&info_hash);
+    let secret = labeled_extract(h, hash, &id, shared_secret, &Bytes::of(b"secret"), &empty);
+    let exporter = labeled_expand(
+        h,
+        hash,
+        &id,
+        &secret,
+        &Bytes::of(b"exp"),
+        &context,
+        hash_length(hash),
+    )?;
+    labeled_expand(
+        h,
+        hash,
+        &id,
+        &exporter,
+        &Bytes::of(b"sec"),
+        exporter_context,
+        suite.export_length,
+    )
+}
