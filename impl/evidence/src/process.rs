@@ -132,3 +132,59 @@ fn last_words(output: &str) -> String {
         .take(400)
         .collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn shell(script: &str, seconds: u64, memory_mib: u64) -> Finished {
+        let scratch = tempfile::tempdir().unwrap();
+        let limits = Limits {
+            time: Duration::from_secs(seconds),
+            memory_mib,
+        };
+        run(
+            Command::new("sh").args(["-c", script]),
+            scratch.path(),
+            limits,
+        )
+        .unwrap()
+    }
+
+    #[test]
+    fn a_timeout_stops_the_children_too() {
+        let finished = shell("sleep 600 & echo $!; wait", 2, 1024);
+        assert_eq!(finished.failure.as_deref(), Some("timed out after 2 s"));
+        let child = Pid::from_u32(finished.output.lines().next().unwrap().parse().unwrap());
+        let mut system = System::new();
+        let gone = (0..100).any(|_| {
+            thread::sleep(Duration::from_millis(100));
+            system.refresh_processes(ProcessesToUpdate::Some(&[child]), true);
+            system
+                .process(child)
+                .is_none_or(|process| process.status() == sysinfo::ProcessStatus::Zombie)
+        });
+        assert!(gone);
+    }
+
+    #[test]
+    fn the_memory_cap_stops_a_run() {
+        let hog = "hoard=$(head -c 40000000 /dev/zero | tr '\\0' x); sleep 600; echo ${#hoard}";
+        assert_eq!(
+            shell(hog, 300, 20).failure.as_deref(),
+            Some("reached the memory cap of 20 MiB")
+        );
+    }
+
+    #[test]
+    fn an_error_exit_is_reported_with_its_cause() {
+        assert_eq!(shell("true", 300, 1024).failure, None);
+        let failure = shell("echo no maude >&2; exit 3", 300, 1024)
+            .failure
+            .unwrap();
+        assert!(
+            failure.contains('3') && failure.ends_with("no maude"),
+            "{failure}"
+        );
+    }
+}

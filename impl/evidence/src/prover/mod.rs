@@ -207,13 +207,10 @@ impl Tool {
     }
 
     /// A command that runs on a private copy of the model.
-    fn on_copy(&self, request: &Request) -> std::result::Result<Command, Untrusted> {
-        request
-            .model
-            .write_to(request.scratch)
-            .map_err(|error| error.to_string())?;
+    fn on_copy(&self, model: &Model, scratch: &Path) -> std::result::Result<Command, Untrusted> {
+        model.write_to(scratch).map_err(|error| error.to_string())?;
         let mut command = Command::new(&self.path);
-        command.current_dir(request.scratch);
+        command.current_dir(scratch);
         Ok(command)
     }
 }
@@ -237,7 +234,7 @@ fn version(prover: Prover, path: &Path) -> Result<String> {
             found.get(1).map_or("", |m| m.as_str())
         })
         .to_owned();
-    // An odd minor version of Tamarin is a development branch, which only its revision identifies.
+    // Builds of Tamarin's development branch share one version number.
     if let Some(revision) = regex!(r"Git revision: ([0-9a-f]{8})").captures(&finished.output) {
         version = format!("{version} ({})", &revision[1]);
     }

@@ -9,7 +9,7 @@ use crate::trace;
 const TRACE_FOUND: &str = "\nA trace has been found.\n";
 
 pub fn run(tool: &Tool, request: &Request, answer: &mut Answer) -> Result<(), Untrusted> {
-    let mut command = tool.on_copy(request)?;
+    let mut command = tool.on_copy(request.model, request.scratch)?;
     for library in request.model.libraries() {
         command.args(["-lib", &library]);
     }

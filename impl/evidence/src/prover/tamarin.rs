@@ -6,7 +6,7 @@ use super::{
     Answer, Finding, NO_SUCH_RUN, Outline, Request, Tool, Untrusted, describe, insert_once,
 };
 use crate::files::regex;
-use crate::trace;
+use crate::{Model, trace};
 
 const TRACES: &str = "traces.json";
 /// What Tamarin calls the lemma of a `--diff` theory that declares none.
@@ -16,12 +16,18 @@ const ONE_THREAD: [&str; 3] = ["+RTS", "-N1", "-RTS"];
 
 pub fn run(tool: &Tool, request: &Request, answer: &mut Answer) -> Result<(), Untrusted> {
     let diff = request.equivalence.then_some("--diff");
-    let mut parse = tool.on_copy(request)?;
+    let mut parse = tool.on_copy(&with_end_marks(request.model), request.scratch)?;
     parse
         .args(diff)
         .args(["--parse-only", &request.model.entry])
         .args(ONE_THREAD);
-    answer.outline = outline(&answer.execute(&mut parse, request)?);
+    let theory = answer.execute(&mut parse, request)?;
+    if let Some(file) = cut_short(request.model, &theory) {
+        return Err(format!(
+            "{file} has a syntax error, and Tamarin would ignore the rest of it"
+        ));
+    }
+    answer.outline = outline(&theory);
     let helpers = answer.outline.helpers.clone();
 
     // A missing lemma is reported alone; asking for it would abort the whole run.
@@ -34,7 +40,7 @@ pub fn run(tool: &Tool, request: &Request, answer: &mut Answer) -> Result<(), Un
     if wanted.is_empty() {
         return Ok(());
     }
-    let mut prove = tool.on_copy(request)?;
+    let mut prove = tool.on_copy(request.model, request.scratch)?;
     prove.args(diff).arg("--quit-on-warning");
     if request.equivalence {
         prove.arg("--prove");
@@ -73,6 +79,33 @@ pub fn run(tool: &Tool, request: &Request, answer: &mut Answer) -> Result<(), Un
         answer.traces = trace::from_tamarin_graphs(&request.scratch.join(TRACES), request.names)?;
     }
     Ok(())
+}
+
+/// At a syntax error in an included file, Tamarin drops the rest of that file without a word, and
+/// then verifies lemmas about the rules that are left. So the copy that is only parsed gets a formal
+/// comment at both ends of each included file: whichever Tamarin enters, it must also leave.
+fn with_end_marks(model: &Model) -> Model {
+    let mut marked = model.clone();
+    for (name, text) in marked
+        .files
+        .iter_mut()
+        .filter(|(name, _)| **name != model.entry)
+    {
+        *text = format!("{} {text}\n{}\n", mark("start", name), mark("end", name));
+    }
+    marked
+}
+
+fn cut_short<'a>(model: &'a Model, theory: &str) -> Option<&'a String> {
+    let count = |end: &str, name: &str| theory.matches(&mark(end, name)).count();
+    model
+        .files
+        .keys()
+        .find(|name| count("start", name) != count("end", name))
+}
+
+fn mark(end: &str, file: &str) -> String {
+    format!("text{{* {end} of {file} *}}")
 }
 
 /// Reads a theory as Tamarin prints it, after includes and conditionals.
