@@ -52,6 +52,11 @@ registry! {
         MLKEM768 = 0x0201, "MLKEM768";
         MLKEM1024 = 0x0202, "MLKEM1024";
         X25519MLKEM768 = 0x11ec, "X25519MLKEM768";
+        SNTRUP761 = 0xfe80, "sntrup761";
+        FRODOKEM_640_AES = 0xfe81, "FrodoKEM-640-AES";
+        FRODOKEM_976_AES = 0xfe82, "FrodoKEM-976-AES";
+        FRODOKEM_1344_AES = 0xfe83, "FrodoKEM-1344-AES";
+        CLASSIC_MCELIECE_348864 = 0xfe84, "Classic-McEliece-348864";
     }
 }
 
@@ -63,6 +68,11 @@ registry! {
         MLKEM768 = 0xfe41, "ML-KEM-768";
         MLKEM1024 = 0xfe42, "ML-KEM-1024";
         MLKEM768_X25519 = 0xfe7a, "MLKEM768-X25519";
+        SNTRUP761 = 0xfe80, "sntrup761";
+        FRODOKEM_640_AES = 0xfe81, "FrodoKEM-640-AES";
+        FRODOKEM_976_AES = 0xfe82, "FrodoKEM-976-AES";
+        FRODOKEM_1344_AES = 0xfe83, "FrodoKEM-1344-AES";
+        CLASSIC_MCELIECE_348864 = 0xfe84, "Classic-McEliece-348864";
     }
 }
 

@@ -3,7 +3,7 @@
 //! Nothing here draws randomness by itself. The core takes every random byte from [`Random`] and
 //! passes it on, so a handshake is a function of those bytes.
 
-use alloc::{boxed::Box, sync::Arc, vec::Vec};
+use alloc::{boxed::Box, sync::Arc, vec, vec::Vec};
 use core::fmt;
 
 use zeroize::Zeroizing;
@@ -38,6 +38,35 @@ impl CryptoProvider {
             auth_kems,
             random,
         }
+    }
+
+    pub(crate) fn suite(&self, name: CipherSuite) -> Option<Suite> {
+        self.suites.iter().copied().find(|suite| suite.name == name)
+    }
+
+    pub(crate) fn group(&self, name: NamedGroup) -> Option<Group> {
+        self.groups.iter().copied().find(|group| group.name == name)
+    }
+
+    pub(crate) fn auth_kem(&self, scheme: AuthScheme) -> Option<AuthKem> {
+        self.auth_kems
+            .iter()
+            .copied()
+            .find(|kem| kem.scheme == scheme)
+    }
+
+    pub(crate) fn public_random(&self, purpose: Purpose) -> Result<[u8; 32], Error> {
+        let mut bytes = [0; 32];
+        self.random.fill(purpose, &mut bytes).map(|()| bytes)
+    }
+
+    pub(crate) fn secret_random(
+        &self,
+        purpose: Purpose,
+        len: usize,
+    ) -> Result<Zeroizing<Vec<u8>>, Error> {
+        let mut bytes = Zeroizing::new(vec![0; len]);
+        self.random.fill(purpose, &mut bytes).map(|()| bytes)
     }
 }
 
@@ -211,7 +240,7 @@ pub trait DecapsulationKey: Send + Sync {
 }
 
 /// A KEM's output. It is zeroized when dropped and never printed.
-pub struct SharedSecret(Zeroizing<Vec<u8>>);
+pub struct SharedSecret(pub(crate) Zeroizing<Vec<u8>>);
 
 impl SharedSecret {
     /// Copies `bytes`.
@@ -270,6 +299,8 @@ pub enum Purpose {
     HelloRandom,
     /// The client's `legacy_session_id`, in middlebox compatibility mode.
     SessionId,
+    /// The server's cookie in HelloRetryRequest.
+    Cookie,
     /// The client's key-generation seed, or the server's encapsulation coins, for SSe.
     KeyShare,
     /// The client's key-generation seed after a HelloRetryRequest.

@@ -1,0 +1,155 @@
+//! Long-term keys: our own, and a server's that a client holds beforehand.
+
+use alloc::{boxed::Box, string::String, vec::Vec};
+use core::fmt;
+
+use rustls_pki_types::CertificateDer;
+use sha2::{Digest, Sha256};
+
+use crate::config::require;
+use crate::messages::Certificate;
+use crate::provider::{AuthKem, DecapsulationKey};
+use crate::{AuthScheme, Error};
+
+/// A certificate chain with the private key of its leaf.
+pub struct Identity {
+    chain: Vec<CertificateDer<'static>>,
+    names: Vec<String>,
+    fingerprint: [u8; 32],
+    /// Request contexts are always empty, so every handshake sends this same message.
+    pub(crate) certificate_message: Vec<u8>,
+    pub(crate) kem: AuthKem,
+    pub(crate) key: Box<dyn DecapsulationKey>,
+}
+
+impl Identity {
+    /// `chain` has the leaf first, and `spki` is that leaf's DER SubjectPublicKeyInfo. The caller
+    /// checks that `key` belongs to it.
+    ///
+    /// A server key with an empty chain serves only clients that store it.
+    pub fn new(
+        chain: Vec<CertificateDer<'static>>,
+        spki: &[u8],
+        kem: AuthKem,
+        key: Box<dyn DecapsulationKey>,
+    ) -> Result<Self, Error> {
+        require(
+            chain.iter().all(|der| !der.is_empty()),
+            "a certificate in the chain is empty",
+        )?;
+        Ok(Self {
+            certificate_message: Certificate::encode(&chain)?,
+            chain,
+            names: Vec::new(),
+            fingerprint: Sha256::digest(spki).into(),
+            kem,
+            key,
+        })
+    }
+
+    /// Sets the DNS names that select this identity by SNI. A name may start with `*.`.
+    #[must_use]
+    pub fn with_names(self, names: Vec<String>) -> Self {
+        Self { names, ..self }
+    }
+
+    /// The chain, leaf first.
+    pub fn chain(&self) -> &[CertificateDer<'static>] {
+        &self.chain
+    }
+
+    /// The KEM of the key.
+    pub fn scheme(&self) -> AuthScheme {
+        self.kem.scheme
+    }
+
+    /// The SHA-256 of the SubjectPublicKeyInfo, by which a PDK client names the key.
+    pub fn fingerprint(&self) -> &[u8; 32] {
+        &self.fingerprint
+    }
+
+    pub(crate) fn covers(&self, host: &[u8]) -> bool {
+        self.names.iter().any(|name| name_covers(name, host))
+    }
+}
+
+/// A wildcard stands for exactly one label.
+fn name_covers(name: &str, host: &[u8]) -> bool {
+    match (
+        name.strip_prefix("*."),
+        host.iter().position(|&byte| byte == b'.'),
+    ) {
+        (None, _) => host.eq_ignore_ascii_case(name.as_bytes()),
+        (Some(parent), Some(dot @ 1..)) => host[dot + 1..].eq_ignore_ascii_case(parent.as_bytes()),
+        (Some(_), _) => false,
+    }
+}
+
+impl fmt::Debug for Identity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Identity")
+            .field("kem", &self.kem)
+            .field("names", &self.names)
+            .finish_non_exhaustive()
+    }
+}
+
+/// A server's public key, which a KEMTLS-PDK client holds and trusts before it connects.
+#[derive(Clone)]
+pub struct StoredKey {
+    fingerprint: [u8; 32],
+    pub(crate) kem: AuthKem,
+    pub(crate) public_key: Vec<u8>,
+}
+
+impl StoredKey {
+    /// `spki` is the key's DER SubjectPublicKeyInfo, and `public_key` the raw key inside it.
+    pub fn new(spki: &[u8], kem: AuthKem, public_key: Vec<u8>) -> Result<Self, Error> {
+        if public_key.len() != kem.kem.sizes().public_key {
+            return Err(Error::InvalidPublicKey);
+        }
+        Ok(Self {
+            fingerprint: Sha256::digest(spki).into(),
+            kem,
+            public_key,
+        })
+    }
+
+    /// The KEM of the key.
+    pub fn scheme(&self) -> AuthScheme {
+        self.kem.scheme
+    }
+
+    /// The SHA-256 of the SubjectPublicKeyInfo.
+    pub fn fingerprint(&self) -> &[u8; 32] {
+        &self.fingerprint
+    }
+}
+
+impl fmt::Debug for StoredKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("StoredKey")
+            .field("kem", &self.kem)
+            .finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::name_covers;
+
+    #[test]
+    fn a_wildcard_covers_one_label_in_any_case() {
+        assert!(name_covers("*.example.com", b"WWW.Example.com"));
+        assert!(name_covers("example.com", b"EXAMPLE.com"));
+        for host in [
+            "example.com",
+            ".example.com",
+            "a.b.example.com",
+            "www.example.org",
+            "",
+        ] {
+            assert!(!name_covers("*.example.com", host.as_bytes()), "{host}");
+        }
+    }
+}

@@ -1,0 +1,13 @@
+//! From KEM secrets and the transcript to traffic secrets.
+
+mod hash;
+pub(crate) mod hpke;
+mod schedule;
+mod transcript;
+
+pub(crate) use hash::{Digest, MAX_LABEL_LEN};
+pub(crate) use schedule::{
+    AuthenticatedSecret, Context, EarlySecret, Exporter, HandshakeSecret, MainSecret, Side,
+    TrafficSecret,
+};
+pub(crate) use transcript::Transcript;

@@ -1,0 +1,99 @@
+//! The choices that the drafts leave open.
+
+use alloc::borrow::Cow;
+
+use crate::Error;
+use crate::config::require;
+use crate::keys::MAX_LABEL_LEN;
+
+/// How the drafts' gaps are filled. Both peers must agree on all of it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Profile {
+    /// The handshake type of KEMEncapsulation.
+    pub kem_encapsulation_type: u8,
+    /// The extension type of `stored_auth_key`.
+    pub stored_auth_key_extension: u16,
+    /// The extension type of `early_auth`.
+    pub early_auth_extension: u16,
+    /// The body of `stored_auth_key` in ServerHello.
+    pub stored_key_acknowledgement: Cow<'static, [u8]>,
+    /// The label of the client's Finished key, before HKDF-Expand-Label adds `tls13 `.
+    pub client_finished_label: Cow<'static, [u8]>,
+    /// The label of the server's Finished key, likewise.
+    pub server_finished_label: Cow<'static, [u8]>,
+    /// How SSs and SSc come from the KEM's secret: by HPKE export, or with `None` unchanged.
+    pub hpke: Option<HpkeExport>,
+}
+
+/// The HPKE suite, apart from its KEM, and the size of the export.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct HpkeExport {
+    /// 1, 2 or 3: HKDF with SHA-256, SHA-384 or SHA-512.
+    pub kdf_id: u16,
+    /// Nothing is encrypted, but this identifier enters the derivation.
+    pub aead_id: u16,
+    /// Bytes to export, from 16 to 255.
+    pub length: usize,
+}
+
+impl Default for HpkeExport {
+    fn default() -> Self {
+        Self {
+            kdf_id: 1,
+            aead_id: 0xffff,
+            length: 32,
+        }
+    }
+}
+
+impl Default for Profile {
+    fn default() -> Self {
+        Self {
+            kem_encapsulation_type: 30,
+            stored_auth_key_extension: 0xff30,
+            early_auth_extension: 0xff31,
+            stored_key_acknowledgement: Cow::Borrowed(&[1]),
+            client_finished_label: Cow::Borrowed(b"tls13 client finished"),
+            server_finished_label: Cow::Borrowed(b"tls13 server finished"),
+            hpke: Some(HpkeExport::default()),
+        }
+    }
+}
+
+impl Profile {
+    /// The two departures of `kemtls/rustls-authkem`, the drafts' authors' implementation.
+    pub fn rustls_authkem() -> Self {
+        Self {
+            kem_encapsulation_type: 48,
+            client_finished_label: Cow::Borrowed(b"s finished"),
+            server_finished_label: Cow::Borrowed(b"c finished"),
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let longest = self
+            .client_finished_label
+            .len()
+            .max(self.server_finished_label.len());
+        require(
+            longest <= MAX_LABEL_LEN,
+            "a Finished label must have at most 249 bytes",
+        )?;
+        require(
+            self.stored_auth_key_extension != self.early_auth_extension,
+            "stored_auth_key and early_auth must be different extensions",
+        )?;
+        let Some(hpke) = self.hpke else { return Ok(()) };
+        require(
+            (1..=3).contains(&hpke.kdf_id),
+            "the HPKE KDF must be 1, 2 or 3",
+        )?;
+        require(
+            (16..=255).contains(&hpke.length),
+            "the HPKE export must have 16 to 255 bytes",
+        )
+    }
+}
