@@ -1,0 +1,250 @@
+//! The specification's crypto interface, on real bytes.
+
+use std::sync::Arc;
+
+use kemtls_spec::alert::Alert;
+use kemtls_spec::base::list::List;
+use kemtls_spec::codec::messages;
+use kemtls_spec::crypto::{Crypto, Encapsulation, KeyPair, Peer};
+use kemtls_spec::kdf::{self, Hkdf};
+use kemtls_spec::message::{CertificateEntry, Message};
+use kemtls_spec::profile::{Hash, HpkeSuite, Kem, Profile, hash_length};
+
+use crate::symmetric::{self, RustCrypto};
+use crate::{Bytes, PublicKey, Trust, kem, keys};
+
+/// Ways to make an endpoint depart from the specification, and to watch it compute.
+///
+/// Every method leaves things as they are by default.
+pub trait Hooks: Send + Sync {
+    /// Rewrites a message of our own, before it is sent and before it enters our transcript.
+    /// The stand-in [`Message::MessageHash`] comes through here as well.
+    fn message(&self, _message: &Message<Bytes>, encoded: Bytes) -> Bytes {
+        encoded
+    }
+
+    /// Rewrites the messages that a transcript hash is about to cover.
+    fn transcript(&self, parts: Vec<Bytes>) -> Vec<Bytes> {
+        parts
+    }
+
+    /// Rewrites the secret that is about to be mixed into the key schedule.
+    fn extract_input(&self, input: Bytes) -> Bytes {
+        input
+    }
+
+    /// Rewrites a label of HKDF-Expand-Label. It must stay 1 to 249 bytes long.
+    fn label(&self, label: Bytes) -> Bytes {
+        label
+    }
+
+    /// Sees each result of the key schedule.
+    fn observe(&self, _operation: &Operation, _result: &Bytes) {}
+}
+
+/// One computation in the key schedule, with its inputs.
+#[derive(Clone, Debug)]
+#[allow(missing_docs)]
+pub enum Operation {
+    Digest {
+        parts: Vec<Bytes>,
+    },
+    Hmac {
+        key: Bytes,
+        data: Bytes,
+    },
+    Extract {
+        salt: Bytes,
+        input: Bytes,
+    },
+    ExpandLabel {
+        secret: Bytes,
+        label: Bytes,
+        context: Bytes,
+    },
+    HpkeExport {
+        secret: Bytes,
+        context: Bytes,
+    },
+}
+
+struct Faithful;
+
+impl Hooks for Faithful {}
+
+/// Real cryptography, with the certificates that it trusts.
+///
+/// Its key derivation panics on a label or length that HKDF cannot encode.
+/// [`crate::profile::validate`] rules those out, and [`crate::Endpoint`] calls that.
+#[derive(Clone)]
+pub struct Real {
+    trust: Arc<Trust>,
+    hooks: Arc<dyn Hooks>,
+}
+
+impl Real {
+    /// Follows the specification exactly.
+    pub fn new(trust: impl Into<Arc<Trust>>) -> Self {
+        Self {
+            trust: trust.into(),
+            hooks: Arc::new(Faithful),
+        }
+    }
+
+    /// Follows it but for what the hooks change.
+    pub fn with_hooks(self, hooks: Arc<dyn Hooks>) -> Self {
+        Self { hooks, ..self }
+    }
+
+    fn observed(&self, result: Bytes, operation: Operation) -> Bytes {
+        self.hooks.observe(&operation, &result);
+        result
+    }
+}
+
+/// Trusts nobody.
+impl Default for Real {
+    fn default() -> Self {
+        Self::new(Trust::Pinned(Vec::new()))
+    }
+}
+
+impl Crypto<Bytes> for Real {
+    fn literal(&self, bytes: &Bytes) -> Bytes {
+        bytes.clone()
+    }
+
+    fn equal(&self, left: &Bytes, right: &Bytes) -> bool {
+        left == right
+    }
+
+    fn is_member(&self, value: &Bytes, values: &List<Bytes>) -> bool {
+        values.0.contains(value)
+    }
+
+    fn has_hash_length(&self, hash: &Hash, value: &Bytes) -> bool {
+        value.len() == usize::from(hash_length(hash))
+    }
+
+    fn encode(&self, profile: &Profile, message: &Message<Bytes>) -> Option<Bytes> {
+        Some(
+            self.hooks
+                .message(message, messages::encode(profile, message)?),
+        )
+    }
+
+    fn decode(&self, profile: &Profile, message: &Bytes) -> Option<Message<Bytes>> {
+        messages::decode(profile, message)
+    }
+
+    fn message_type(&self, message: &Bytes) -> u8 {
+        message.first().copied().unwrap_or_default()
+    }
+
+    fn digest(&self, hash: &Hash, parts: &List<Bytes>) -> Bytes {
+        let parts = self.hooks.transcript(parts.0.clone());
+        self.observed(
+            symmetric::digest(*hash, &parts),
+            Operation::Digest { parts },
+        )
+    }
+
+    fn hmac(&self, hash: &Hash, key: &Bytes, data: &Bytes) -> Bytes {
+        let operation = Operation::Hmac {
+            key: key.clone(),
+            data: data.clone(),
+        };
+        self.observed(symmetric::hmac(*hash, key, data), operation)
+    }
+
+    fn extract(&self, hash: &Hash, salt: &Bytes, input: &Bytes) -> Bytes {
+        let input = self.hooks.extract_input(input.clone());
+        let result = RustCrypto.hkdf_extract(hash, salt, &input);
+        self.observed(
+            result,
+            Operation::Extract {
+                salt: salt.clone(),
+                input,
+            },
+        )
+    }
+
+    fn expand_label(
+        &self,
+        hash: &Hash,
+        secret: &Bytes,
+        label: &Bytes,
+        context: &Bytes,
+        length: u16,
+    ) -> Bytes {
+        let label = self.hooks.label(label.clone());
+        let result = kdf::expand_label(&RustCrypto, hash, secret, &label, context, length)
+            .expect("labels and lengths are checked before they get here");
+        self.observed(
+            result,
+            Operation::ExpandLabel {
+                secret: secret.clone(),
+                label,
+                context: context.clone(),
+            },
+        )
+    }
+
+    fn hpke_export(&self, suite: &HpkeSuite, kem: &Kem, secret: &Bytes, context: &Bytes) -> Bytes {
+        let result = kdf::hpke_export(&RustCrypto, suite, kem, secret, context)
+            .expect("the export length is checked with the profile");
+        self.observed(
+            result,
+            Operation::HpkeExport {
+                secret: secret.clone(),
+                context: context.clone(),
+            },
+        )
+    }
+
+    fn generate_share(&self, group: u16, seed: &Bytes) -> Option<KeyPair<Bytes>> {
+        kem::generate_share(group, seed)
+    }
+
+    fn encapsulate_share(
+        &self,
+        group: u16,
+        share: &Bytes,
+        coins: &Bytes,
+    ) -> Option<Encapsulation<Bytes>> {
+        kem::encapsulate_share(group, share, coins)
+    }
+
+    fn decapsulate_share(
+        &self,
+        group: u16,
+        private_key: &Bytes,
+        ciphertext: &Bytes,
+    ) -> Option<Bytes> {
+        kem::decapsulate_share(group, private_key, ciphertext)
+    }
+
+    fn encapsulate(&self, key: &PublicKey, coins: &Bytes) -> Option<Encapsulation<Bytes>> {
+        kem::encapsulate(key.kem, &key.key, coins)
+    }
+
+    fn decapsulate(&self, kem: &Kem, private_key: &Bytes, ciphertext: &Bytes) -> Option<Bytes> {
+        kem::decapsulate(*kem, private_key, ciphertext)
+    }
+
+    fn fingerprint(&self, key: &PublicKey) -> Bytes {
+        symmetric::digest(Hash::Sha256, &[keys::spki(key)])
+    }
+
+    fn validate_chain(
+        &self,
+        peer: &Peer<Bytes>,
+        chain: &List<CertificateEntry<Bytes>>,
+    ) -> Result<PublicKey, Alert> {
+        self.trust.validate(peer, &keys::certificates_of(chain))
+    }
+
+    fn covers_name(&self, chain: &List<CertificateEntry<Bytes>>, name: &Bytes) -> bool {
+        self.trust.covers_name(&keys::certificates_of(chain), name)
+    }
+}
