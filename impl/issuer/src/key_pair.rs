@@ -1,0 +1,169 @@
+//! Making and reading keys of every algorithm.
+
+use std::fmt;
+
+use der::asn1::{AnyRef, ObjectIdentifier, OctetStringRef};
+use der::{Decode, Encode, Tag, TagNumber};
+use kemtls::KemAlgorithm;
+use kemtls::x509::{PemOrDer, PrivateKey};
+use pkcs8::PrivateKeyInfoRef;
+use pkcs8::spki::AlgorithmIdentifierRef;
+use zeroize::Zeroizing;
+
+use crate::signer::{self, Signer};
+use crate::{Error, KeyAlgorithm, SignatureAlgorithm};
+
+/// A private key with its public key. It is wiped when dropped.
+pub struct KeyPair {
+    algorithm: KeyAlgorithm,
+    pkcs8: Zeroizing<Vec<u8>>,
+    public_key: Vec<u8>,
+    signer: Option<Signer>,
+}
+
+impl KeyPair {
+    /// Makes a fresh key. ML-KEM and ML-DSA keys are kept in the seed form.
+    pub fn generate(algorithm: impl Into<KeyAlgorithm>) -> Result<Self, Error> {
+        Self::from_der(&match algorithm.into() {
+            KeyAlgorithm::Kem(algorithm) => generate_kem_key(algorithm)?,
+            KeyAlgorithm::Signature(algorithm) => signer::generate(algorithm)?,
+        })
+    }
+
+    /// Takes the one private key in a file.
+    pub fn from_file(file: &PemOrDer) -> Result<Self, Error> {
+        Self::from_der(file.private_key_der()?.secret_der())
+            .map_err(|error| file.error(error).into())
+    }
+
+    /// Reads PKCS #8, or SEC 1 for ECDSA. A key whose parts disagree is refused.
+    pub fn from_der(der: &[u8]) -> Result<Self, Error> {
+        let oid = PrivateKeyInfoRef::from_der(der).map(|info| info.algorithm.oid);
+        if oid.is_ok_and(|oid| kem_with_oid(oid).is_some()) {
+            let key = PrivateKey::from_pkcs8_der(der)?;
+            return Ok(Self {
+                algorithm: key.public_key().algorithm().into(),
+                pkcs8: Zeroizing::new(der.to_vec()),
+                public_key: key.public_key().spki_der().to_vec(),
+                signer: None,
+            });
+        }
+        let (algorithm, signer) = SignatureAlgorithm::ALL
+            .iter()
+            .find_map(|&algorithm| Some((algorithm, Signer::parse(algorithm, der)?)))
+            .ok_or_else(|| {
+                Error::new(
+                    "the private key is inconsistent, malformed or of an unsupported algorithm",
+                )
+            })?;
+        let pkcs8 = match &signer {
+            Signer::Ecdsa(key) => key.to_pkcs8v1().map_err(Error::new)?.as_ref().to_vec(),
+            _ => der.to_vec(),
+        };
+        Ok(Self {
+            algorithm: algorithm.into(),
+            pkcs8: Zeroizing::new(pkcs8),
+            public_key: signer.public_key_der()?,
+            signer: Some(signer),
+        })
+    }
+
+    /// The key's algorithm.
+    pub fn algorithm(&self) -> KeyAlgorithm {
+        self.algorithm
+    }
+
+    /// The private key in PKCS #8.
+    pub fn secret_pkcs8_der(&self) -> &[u8] {
+        &self.pkcs8
+    }
+
+    /// The SubjectPublicKeyInfo.
+    pub fn public_key_der(&self) -> &[u8] {
+        &self.public_key
+    }
+
+    pub(crate) fn signer(&self) -> Result<(SignatureAlgorithm, &Signer), Error> {
+        match (self.algorithm, &self.signer) {
+            (KeyAlgorithm::Signature(algorithm), Some(signer)) => Ok((algorithm, signer)),
+            (algorithm, _) => Err(Error::new(format!(
+                "a CA needs a signature key such as ML-DSA-65, and {algorithm} cannot sign"
+            ))),
+        }
+    }
+}
+
+impl fmt::Debug for KeyPair {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "KeyPair({})", self.algorithm)
+    }
+}
+
+pub(crate) fn kem_with_oid(oid: ObjectIdentifier) -> Option<KemAlgorithm> {
+    KemAlgorithm::ALL
+        .iter()
+        .copied()
+        .find(|kem| kem.oid() == oid.as_bytes())
+}
+
+fn generate_kem_key(algorithm: KemAlgorithm) -> Result<Zeroizing<Vec<u8>>, Error> {
+    use KemAlgorithm::*;
+    const SEED: Tag = Tag::ContextSpecific {
+        constructed: false,
+        number: TagNumber(0),
+    };
+    let oid = ObjectIdentifier::from_bytes(&algorithm.oid()).map_err(Error::new)?;
+    let mut seed = Zeroizing::new([0; 64]);
+    aws_lc_rs::rand::fill(&mut seed[..]).map_err(|_| Error::new("no randomness is available"))?;
+    #[cfg(feature = "more-algorithms")]
+    let expanded = |kem: kemtls_oqs::Kem| {
+        let (public, secret) = kem.key_pair_from_seed(&seed).map_err(Error::new)?;
+        pkcs8_of_pair(oid, secret.expose(), &public)
+    };
+    match algorithm {
+        MlKem512 | MlKem768 | MlKem1024 => pkcs8(oid, &tagged(SEED, &seed[..])?),
+        X25519 => pkcs8(oid, &tagged(Tag::OctetString, &seed[..32])?),
+        MlKem768X25519 => pkcs8(oid, &seed[..32]),
+        #[cfg(feature = "more-algorithms")]
+        Sntrup761 => expanded(kemtls_oqs::Kem::Sntrup761),
+        #[cfg(feature = "more-algorithms")]
+        FrodoKem640Aes => expanded(kemtls_oqs::Kem::FrodoKem640Aes),
+        #[cfg(feature = "more-algorithms")]
+        FrodoKem976Aes => expanded(kemtls_oqs::Kem::FrodoKem976Aes),
+        #[cfg(feature = "more-algorithms")]
+        FrodoKem1344Aes => expanded(kemtls_oqs::Kem::FrodoKem1344Aes),
+        #[cfg(feature = "more-algorithms")]
+        ClassicMcEliece348864 => expanded(kemtls_oqs::Kem::ClassicMcEliece348864),
+        other => Err(Error::new(format!(
+            "{other} needs the feature more-algorithms of kemtls-issuer"
+        ))),
+    }
+}
+
+/// The form for algorithms with no standard one: the secret key, then the public key.
+#[cfg(feature = "more-algorithms")]
+pub(crate) fn pkcs8_of_pair(
+    oid: ObjectIdentifier,
+    secret: &[u8],
+    public: &[u8],
+) -> Result<Zeroizing<Vec<u8>>, Error> {
+    pkcs8(
+        oid,
+        &tagged(Tag::OctetString, &Zeroizing::new([secret, public].concat()))?,
+    )
+}
+
+fn tagged(tag: Tag, value: &[u8]) -> Result<Zeroizing<Vec<u8>>, Error> {
+    let der = AnyRef::new(tag, value).and_then(|any| any.to_der());
+    der.map(Zeroizing::new).map_err(Error::new)
+}
+
+fn pkcs8(oid: ObjectIdentifier, body: &[u8]) -> Result<Zeroizing<Vec<u8>>, Error> {
+    let algorithm = AlgorithmIdentifierRef {
+        oid,
+        parameters: None,
+    };
+    let der =
+        OctetStringRef::new(body).and_then(|body| PrivateKeyInfoRef::new(algorithm, body).to_der());
+    der.map(Zeroizing::new).map_err(Error::new)
+}
