@@ -12,9 +12,10 @@
 //!
 //! # Style
 //!
-//! For the sake of extraction there are no closures, loops, arithmetic or mutation outside
+//! For the sake of extraction there are no closures, loops, arithmetic or `&mut` outside
 //! [`base`]; `?` stands only at the top level of a function, so a branch that can fail is a function
 //! of its own; and derived traits are hidden from hax, so [`base::copy`] stands in for `clone`.
+//! hax misprints a long `..base` update of several fields, so assign those one by one.
 
 #![no_std]
 

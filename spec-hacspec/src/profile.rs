@@ -118,12 +118,11 @@ pub fn standard_hpke() -> HpkeSuite {
 
 /// The profile of the drafts' authors' implementation.
 pub fn rustls_authkem() -> Profile {
-    Profile {
-        kem_encapsulation_type: 48,
-        client_finished_label: Bytes::of(b"s finished"),
-        server_finished_label: Bytes::of(b"c finished"),
-        ..standard()
-    }
+    let mut profile = standard();
+    profile.kem_encapsulation_type = 48;
+    profile.client_finished_label = Bytes::of(b"s finished");
+    profile.server_finished_label = Bytes::of(b"c finished");
+    profile
 }
 
 /// The KEM's value in `signature_algorithms`.

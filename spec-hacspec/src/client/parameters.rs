@@ -10,7 +10,7 @@ use crate::crypto::Crypto;
 use crate::extension::{
     Body, EARLY_DATA, Place, SIGNATURE_ALGORITHMS, has, listed, permitted, protocol,
 };
-use crate::handshake::{Progress, Session, enter_main, record, require_distinct};
+use crate::handshake::{Progress, enter_main, record, require_distinct};
 use crate::message::CertificateRequest;
 use crate::output::Output;
 
@@ -41,18 +41,9 @@ pub fn read_encrypted_extensions<B: Clone, C: Crypto<B>>(
         Alert::IllegalParameter,
     )?;
 
-    let session = Session {
-        protocol,
-        early_data_accepted,
-        ..progress.session
-    };
-    let progress = record(
-        Progress {
-            session,
-            ..progress
-        },
-        raw,
-    );
+    let mut progress = record(progress, raw);
+    progress.session.protocol = protocol;
+    progress.session.early_data_accepted = early_data_accepted;
     let outputs = List::empty().push_if(
         expectation.writing_early_data && !early_data_accepted,
         Output::WriteKey(copy(&progress.client_handshake_key)),

@@ -31,46 +31,40 @@ pub enum Shape {
 }
 
 pub fn shape_of(profile: &Profile, place: &Place, code: u16) -> Shape {
-    let in_client_hello = matches!(place, Place::ClientHello);
     if !contains(&permitted(profile, place), code) {
         Shape::Opaque
     } else if code == SERVER_NAME {
-        if in_client_hello {
-            Shape::HostName
-        } else {
-            Shape::Empty
-        }
+        offer_or_answer(place, Shape::HostName, Shape::Empty)
     } else if code == ALPN {
-        if in_client_hello {
-            Shape::Protocols
-        } else {
-            Shape::Protocol
-        }
+        offer_or_answer(place, Shape::Protocols, Shape::Protocol)
     } else if code == SUPPORTED_VERSIONS {
-        if in_client_hello {
-            Shape::Versions
-        } else {
-            Shape::Code
-        }
+        offer_or_answer(place, Shape::Versions, Shape::Code)
     } else if code == KEY_SHARE {
-        match place {
-            Place::ClientHello => Shape::KeyShares,
-            Place::HelloRetryRequest => Shape::Code,
-            _ => Shape::KeyShare,
-        }
+        key_share_shape(place)
     } else if code == COOKIE {
         Shape::Cookie
     } else if code == profile.stored_auth_key {
-        if in_client_hello {
-            Shape::StoredKey
-        } else {
-            Shape::StoredKeyAccepted
-        }
+        offer_or_answer(place, Shape::StoredKey, Shape::StoredKeyAccepted)
     } else if code == profile.early_auth || code == EARLY_DATA {
         Shape::Empty
     } else {
         // supported_groups, signature_algorithms and signature_algorithms_cert
         Shape::Codes
+    }
+}
+
+fn offer_or_answer(place: &Place, offer: Shape, answer: Shape) -> Shape {
+    match place {
+        Place::ClientHello => offer,
+        _ => answer,
+    }
+}
+
+fn key_share_shape(place: &Place) -> Shape {
+    match place {
+        Place::ClientHello => Shape::KeyShares,
+        Place::HelloRetryRequest => Shape::Code,
+        _ => Shape::KeyShare,
     }
 }
 

@@ -1,0 +1,10620 @@
+
+-- Legacy lean backend for Hax
+-- The Hax prelude library can be found in hax/proof-libs/legacy-lean
+import Hax
+import Std.Tactic.Do
+import Std.Do.Triple
+import Std.Tactic.Do.Syntax
+open Std.Do
+open Std.Tactic
+
+set_option mvcgen.warning false
+set_option linter.unusedVariables false
+
+
+namespace kemtls_spec.alert
+
+inductive Alert : Type
+| UnexpectedMessage : Alert
+| BadRecordMac : Alert
+| RecordOverflow : Alert
+| HandshakeFailure : Alert
+| BadCertificate : Alert
+| UnsupportedCertificate : Alert
+| CertificateExpired : Alert
+| IllegalParameter : Alert
+| UnknownCa : Alert
+| DecodeError : Alert
+| DecryptError : Alert
+| ProtocolVersion : Alert
+| InternalError : Alert
+| MissingExtension : Alert
+| UnsupportedExtension : Alert
+| CertificateRequired : Alert
+| NoApplicationProtocol : Alert
+
+@[spec]
+def Alert_cast_to_repr (x : Alert) : RustM isize := do
+  match x with
+    | (Alert.UnexpectedMessage ) => do (pure (0 : isize))
+    | (Alert.BadRecordMac ) => do (pure (1 : isize))
+    | (Alert.RecordOverflow ) => do (pure (2 : isize))
+    | (Alert.HandshakeFailure ) => do (pure (3 : isize))
+    | (Alert.BadCertificate ) => do (pure (4 : isize))
+    | (Alert.UnsupportedCertificate ) => do (pure (5 : isize))
+    | (Alert.CertificateExpired ) => do (pure (6 : isize))
+    | (Alert.IllegalParameter ) => do (pure (7 : isize))
+    | (Alert.UnknownCa ) => do (pure (8 : isize))
+    | (Alert.DecodeError ) => do (pure (9 : isize))
+    | (Alert.DecryptError ) => do (pure (10 : isize))
+    | (Alert.ProtocolVersion ) => do (pure (11 : isize))
+    | (Alert.InternalError ) => do (pure (12 : isize))
+    | (Alert.MissingExtension ) => do (pure (13 : isize))
+    | (Alert.UnsupportedExtension ) => do (pure (14 : isize))
+    | (Alert.CertificateRequired ) => do (pure (15 : isize))
+    | (Alert.NoApplicationProtocol ) => do (pure (16 : isize))
+
+--  The AlertDescription on the wire.
+@[spec]
+def description (alert : Alert) : RustM u8 := do
+  match alert with
+    | (Alert.UnexpectedMessage ) => do (pure (10 : u8))
+    | (Alert.BadRecordMac ) => do (pure (20 : u8))
+    | (Alert.RecordOverflow ) => do (pure (22 : u8))
+    | (Alert.HandshakeFailure ) => do (pure (40 : u8))
+    | (Alert.BadCertificate ) => do (pure (42 : u8))
+    | (Alert.UnsupportedCertificate ) => do (pure (43 : u8))
+    | (Alert.CertificateExpired ) => do (pure (45 : u8))
+    | (Alert.IllegalParameter ) => do (pure (47 : u8))
+    | (Alert.UnknownCa ) => do (pure (48 : u8))
+    | (Alert.DecodeError ) => do (pure (50 : u8))
+    | (Alert.DecryptError ) => do (pure (51 : u8))
+    | (Alert.ProtocolVersion ) => do (pure (70 : u8))
+    | (Alert.InternalError ) => do (pure (80 : u8))
+    | (Alert.MissingExtension ) => do (pure (109 : u8))
+    | (Alert.UnsupportedExtension ) => do (pure (110 : u8))
+    | (Alert.CertificateRequired ) => do (pure (116 : u8))
+    | (Alert.NoApplicationProtocol ) => do (pure (120 : u8))
+
+@[spec]
+def require (condition : Bool) (alert : Alert) :
+    RustM (core_models.result.Result rust_primitives.hax.Tuple0 Alert) := do
+  if condition then do
+    (pure (core_models.result.Result.Ok rust_primitives.hax.Tuple0.mk))
+  else do
+    (pure (core_models.result.Result.Err alert))
+
+@[spec]
+def present (T : Type) (value : (core_models.option.Option T)) (alert : Alert) :
+    RustM (core_models.result.Result T Alert) := do
+  match value with
+    | (core_models.option.Option.Some  value) => do
+      (pure (core_models.result.Result.Ok value))
+    | (core_models.option.Option.None ) => do
+      (pure (core_models.result.Result.Err alert))
+
+@[spec]
+def is_present (T : Type) (value : (core_models.option.Option T)) :
+    RustM Bool := do
+  match value with
+    | (core_models.option.Option.Some  _value) => do (pure true)
+    | _ => do (pure false)
+
+end kemtls_spec.alert
+
+
+namespace kemtls_spec.authentication
+
+def MAX_CHAIN_LENGTH : usize := (32 : usize)
+
+end kemtls_spec.authentication
+
+
+namespace kemtls_spec.client
+
+structure Randomness (B : Type) where
+  random : B
+  session_id : B
+  key_share_seed : B
+  retry_key_share_seed : B
+  auth_coins : B
+  stored_key_coins : B
+
+--  What EncryptedExtensions is checked against.
+structure Expectation where
+  extensions : (kemtls_spec.base.list.List u16)
+  early_auth_accepted : Bool
+  writing_early_data : Bool
+  early_data_possible : Bool
+
+end kemtls_spec.client
+
+
+namespace kemtls_spec.codec.extensions
+
+--  The variants of [`Body`], without their contents.
+inductive Shape : Type
+| Opaque : Shape
+| Empty : Shape
+| HostName : Shape
+| Code : Shape
+| Codes : Shape
+| Versions : Shape
+| Protocols : Shape
+| Protocol : Shape
+| Cookie : Shape
+| KeyShares : Shape
+| KeyShare : Shape
+| StoredKey : Shape
+| StoredKeyAccepted : Shape
+
+@[spec]
+def Shape_cast_to_repr (x : Shape) : RustM isize := do
+  match x with
+    | (Shape.Opaque ) => do (pure (0 : isize))
+    | (Shape.Empty ) => do (pure (1 : isize))
+    | (Shape.HostName ) => do (pure (2 : isize))
+    | (Shape.Code ) => do (pure (3 : isize))
+    | (Shape.Codes ) => do (pure (4 : isize))
+    | (Shape.Versions ) => do (pure (5 : isize))
+    | (Shape.Protocols ) => do (pure (6 : isize))
+    | (Shape.Protocol ) => do (pure (7 : isize))
+    | (Shape.Cookie ) => do (pure (8 : isize))
+    | (Shape.KeyShares ) => do (pure (9 : isize))
+    | (Shape.KeyShare ) => do (pure (10 : isize))
+    | (Shape.StoredKey ) => do (pure (11 : isize))
+    | (Shape.StoredKeyAccepted ) => do (pure (12 : isize))
+
+end kemtls_spec.codec.extensions
+
+
+namespace kemtls_spec.codec.vectors
+
+def MAX_8 : usize := (255 : usize)
+
+def MAX_16 : usize := (65535 : usize)
+
+def MAX_24 : usize := (16777215 : usize)
+
+@[spec]
+def check (condition : Bool) :
+    RustM (core_models.option.Option rust_primitives.hax.Tuple0) := do
+  if condition then do
+    (pure (core_models.option.Option.Some rust_primitives.hax.Tuple0.mk))
+  else do
+    (pure core_models.option.Option.None)
+
+--  A value that was read, provided that nothing follows it.
+@[spec]
+def whole (T : Type)
+    (taken :
+    (core_models.option.Option
+      (rust_primitives.hax.Tuple2 T kemtls_spec.base.bytes.Bytes))) :
+    RustM (core_models.option.Option T) := do
+  match taken with
+    | (core_models.option.Option.Some  ⟨value, rest⟩) => do
+      match (← (check (← (kemtls_spec.base.bytes.Impl.is_empty rest)))) with
+        | (core_models.option.Option.Some  _) => do
+          (pure (core_models.option.Option.Some value))
+        | (core_models.option.Option.None ) => do
+          (pure core_models.option.Option.None)
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+--  How many bytes the length of a vector takes.
+@[spec]
+def width (ceiling : usize) : RustM usize := do
+  if (← (ceiling <=? MAX_8)) then do
+    (pure (1 : usize))
+  else do
+    if (← (ceiling <=? MAX_16)) then do
+      (pure (2 : usize))
+    else do
+      (pure (3 : usize))
+
+--  `opaque body[length]`, which [`Bytes::take`] reads.
+@[spec]
+def put_fixed (length : usize) (body : kemtls_spec.base.bytes.Bytes) :
+    RustM (core_models.option.Option kemtls_spec.base.bytes.Bytes) := do
+  match
+    (← (check (← ((← (kemtls_spec.base.bytes.Impl.len body)) ==? length))))
+  with
+    | (core_models.option.Option.Some  _) => do
+      (pure (core_models.option.Option.Some
+        (← (kemtls_spec.base.copy kemtls_spec.base.bytes.Bytes body))))
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+--  `opaque body<floor..ceiling>`
+@[spec]
+def put_opaque
+    (floor : usize)
+    (ceiling : usize)
+    (body : kemtls_spec.base.bytes.Bytes) :
+    RustM (core_models.option.Option kemtls_spec.base.bytes.Bytes) := do
+  match
+    (← (check
+      (← ((← (floor <=? (← (kemtls_spec.base.bytes.Impl.len body))))
+        &&? (← ((← (kemtls_spec.base.bytes.Impl.len body)) <=? ceiling))))))
+  with
+    | (core_models.option.Option.Some  _) => do
+      match
+        (← (kemtls_spec.base.bytes.Impl.of_length
+          (← (width ceiling))
+          (← (kemtls_spec.base.bytes.Impl.len body))))
+      with
+        | (core_models.option.Option.Some  length) => do
+          (pure (core_models.option.Option.Some
+            (← (kemtls_spec.base.bytes.Impl.concat length body))))
+        | (core_models.option.Option.None ) => do
+          (pure core_models.option.Option.None)
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+end kemtls_spec.codec.vectors
+
+
+namespace kemtls_spec.codec.extensions
+
+--  RFC 6066, section 3: a list of exactly one name, of type host_name.
+@[spec]
+def encode_host_name (name : kemtls_spec.base.bytes.Bytes) :
+    RustM (core_models.option.Option kemtls_spec.base.bytes.Bytes) := do
+  match
+    (← (kemtls_spec.codec.vectors.put_opaque
+      (1 : usize)
+      kemtls_spec.codec.vectors.MAX_16
+      name))
+  with
+    | (core_models.option.Option.Some  name) => do
+      (kemtls_spec.codec.vectors.put_opaque
+        (1 : usize)
+        kemtls_spec.codec.vectors.MAX_16
+        (← (kemtls_spec.base.bytes.Impl.concat
+          (← (kemtls_spec.base.bytes.Impl.of_u8 (0 : u8)))
+          name)))
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+--  RFC 7301, section 3.1: a list of exactly one protocol.
+@[spec]
+def encode_protocol (name : kemtls_spec.base.bytes.Bytes) :
+    RustM (core_models.option.Option kemtls_spec.base.bytes.Bytes) := do
+  match
+    (← (kemtls_spec.codec.vectors.put_opaque
+      (1 : usize)
+      kemtls_spec.codec.vectors.MAX_8
+      name))
+  with
+    | (core_models.option.Option.Some  name) => do
+      (kemtls_spec.codec.vectors.put_opaque
+        (2 : usize)
+        kemtls_spec.codec.vectors.MAX_16
+        name)
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+end kemtls_spec.codec.extensions
+
+
+namespace kemtls_spec.codec.vectors
+
+@[spec]
+def take_opaque
+    (floor : usize)
+    (ceiling : usize)
+    (input : kemtls_spec.base.bytes.Bytes) :
+    RustM
+    (core_models.option.Option
+      (rust_primitives.hax.Tuple2
+        kemtls_spec.base.bytes.Bytes
+        kemtls_spec.base.bytes.Bytes))
+    := do
+  match
+    (← (kemtls_spec.base.bytes.Impl.take_length input (← (width ceiling))))
+  with
+    | (core_models.option.Option.Some  ⟨length, rest⟩) => do
+      match
+        (← (check (← ((← (floor <=? length)) &&? (← (length <=? ceiling))))))
+      with
+        | (core_models.option.Option.Some  _) => do
+          (kemtls_spec.base.bytes.Impl.take rest length)
+        | (core_models.option.Option.None ) => do
+          (pure core_models.option.Option.None)
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+--  `T items<floor..ceiling>`, where the bounds count bytes.
+@[spec]
+def put_list
+    (T : Type)
+    (I : Type)
+    [trait_constr_put_list_associated_type_i0 :
+      kemtls_spec.base.list.Item.AssociatedTypes
+      I
+      T]
+    [trait_constr_put_list_i0 : kemtls_spec.base.list.Item I T ]
+    (format : I)
+    (floor : usize)
+    (ceiling : usize)
+    (items : (kemtls_spec.base.list.List T)) :
+    RustM (core_models.option.Option kemtls_spec.base.bytes.Bytes) := do
+  match (← (kemtls_spec.base.list.put_all T I format items)) with
+    | (core_models.option.Option.Some  body) => do
+      (put_opaque floor ceiling body)
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+@[spec]
+def take_list
+    (T : Type)
+    (I : Type)
+    [trait_constr_take_list_associated_type_i0 :
+      kemtls_spec.base.list.Item.AssociatedTypes
+      I
+      T]
+    [trait_constr_take_list_i0 : kemtls_spec.base.list.Item I T ]
+    (format : I)
+    (floor : usize)
+    (ceiling : usize)
+    (input : kemtls_spec.base.bytes.Bytes) :
+    RustM
+    (core_models.option.Option
+      (rust_primitives.hax.Tuple2
+        (kemtls_spec.base.list.List T)
+        kemtls_spec.base.bytes.Bytes))
+    := do
+  match (← (take_opaque floor ceiling input)) with
+    | (core_models.option.Option.Some  ⟨body, rest⟩) => do
+      match (← (kemtls_spec.base.list.take_all T I format body)) with
+        | (core_models.option.Option.Some  items) => do
+          (pure (core_models.option.Option.Some
+            (rust_primitives.hax.Tuple2.mk items rest)))
+        | (core_models.option.Option.None ) => do
+          (pure core_models.option.Option.None)
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+--  `uint16`
+structure CodePoint where
+  -- no fields
+
+@[spec]
+def Impl.put_hoisted (self : CodePoint) (item : u16) :
+    RustM (core_models.option.Option kemtls_spec.base.bytes.Bytes) := do
+  (pure (core_models.option.Option.Some
+    (← (kemtls_spec.base.bytes.Impl.of_u16 item))))
+
+@[spec]
+def Impl.take_hoisted
+    (self : CodePoint)
+    (input : kemtls_spec.base.bytes.Bytes) :
+    RustM
+    (core_models.option.Option
+      (rust_primitives.hax.Tuple2 u16 kemtls_spec.base.bytes.Bytes))
+    := do
+  (kemtls_spec.base.bytes.Impl.take_u16 input)
+
+@[reducible] instance Impl.AssociatedTypes :
+  kemtls_spec.base.list.Item.AssociatedTypes CodePoint u16
+  where
+
+instance Impl : kemtls_spec.base.list.Item CodePoint u16 where
+  put := (Impl.put_hoisted)
+  take := (Impl.take_hoisted)
+
+--  `opaque ProtocolName<1..2^8-1>`
+structure ProtocolName where
+  -- no fields
+
+@[spec]
+def Impl_1.put_hoisted
+    (self : ProtocolName)
+    (item : kemtls_spec.base.bytes.Bytes) :
+    RustM (core_models.option.Option kemtls_spec.base.bytes.Bytes) := do
+  (put_opaque (1 : usize) MAX_8 item)
+
+@[spec]
+def Impl_1.take_hoisted
+    (self : ProtocolName)
+    (input : kemtls_spec.base.bytes.Bytes) :
+    RustM
+    (core_models.option.Option
+      (rust_primitives.hax.Tuple2
+        kemtls_spec.base.bytes.Bytes
+        kemtls_spec.base.bytes.Bytes))
+    := do
+  (take_opaque (1 : usize) MAX_8 input)
+
+@[reducible] instance Impl_1.AssociatedTypes :
+  kemtls_spec.base.list.Item.AssociatedTypes
+  ProtocolName
+  kemtls_spec.base.bytes.Bytes
+  where
+
+instance Impl_1 :
+  kemtls_spec.base.list.Item ProtocolName kemtls_spec.base.bytes.Bytes
+  where
+  put := (Impl_1.put_hoisted)
+  take := (Impl_1.take_hoisted)
+
+--  `struct { NamedGroup group; opaque key_exchange<1..2^16-1>; }`
+structure KeyShareEntry where
+  -- no fields
+
+--  `struct { uint16 code; opaque value<floor..2^16-1>; }`
+@[spec]
+def put_entry
+    (floor : usize)
+    (code : u16)
+    (value : kemtls_spec.base.bytes.Bytes) :
+    RustM (core_models.option.Option kemtls_spec.base.bytes.Bytes) := do
+  match (← (put_opaque floor MAX_16 value)) with
+    | (core_models.option.Option.Some  value) => do
+      (pure (core_models.option.Option.Some
+        (← (kemtls_spec.base.bytes.Impl.concat
+          (← (kemtls_spec.base.bytes.Impl.of_u16 code))
+          value))))
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+@[spec]
+def Impl_2.put_hoisted
+    (self : KeyShareEntry)
+    (item : (kemtls_spec.base.list.Entry kemtls_spec.base.bytes.Bytes)) :
+    RustM (core_models.option.Option kemtls_spec.base.bytes.Bytes) := do
+  (put_entry
+    (1 : usize)
+    (kemtls_spec.base.list.Entry.code item)
+    (kemtls_spec.base.list.Entry.value item))
+
+@[spec]
+def take_entry (floor : usize) (input : kemtls_spec.base.bytes.Bytes) :
+    RustM
+    (core_models.option.Option
+      (rust_primitives.hax.Tuple2
+        (kemtls_spec.base.list.Entry kemtls_spec.base.bytes.Bytes)
+        kemtls_spec.base.bytes.Bytes))
+    := do
+  match (← (kemtls_spec.base.bytes.Impl.take_u16 input)) with
+    | (core_models.option.Option.Some  ⟨code, rest⟩) => do
+      match (← (take_opaque floor MAX_16 rest)) with
+        | (core_models.option.Option.Some  ⟨value, rest⟩) => do
+          (pure (core_models.option.Option.Some
+            (rust_primitives.hax.Tuple2.mk
+              (kemtls_spec.base.list.Entry.mk (code := code) (value := value))
+              rest)))
+        | (core_models.option.Option.None ) => do
+          (pure core_models.option.Option.None)
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+@[spec]
+def Impl_2.take_hoisted
+    (self : KeyShareEntry)
+    (input : kemtls_spec.base.bytes.Bytes) :
+    RustM
+    (core_models.option.Option
+      (rust_primitives.hax.Tuple2
+        (kemtls_spec.base.list.Entry kemtls_spec.base.bytes.Bytes)
+        kemtls_spec.base.bytes.Bytes))
+    := do
+  (take_entry (1 : usize) input)
+
+@[reducible] instance Impl_2.AssociatedTypes :
+  kemtls_spec.base.list.Item.AssociatedTypes
+  KeyShareEntry
+  (kemtls_spec.base.list.Entry kemtls_spec.base.bytes.Bytes)
+  where
+
+instance Impl_2 :
+  kemtls_spec.base.list.Item
+  KeyShareEntry
+  (kemtls_spec.base.list.Entry kemtls_spec.base.bytes.Bytes)
+  where
+  put := (Impl_2.put_hoisted)
+  take := (Impl_2.take_hoisted)
+
+end kemtls_spec.codec.vectors
+
+
+namespace kemtls_spec.crypto
+
+structure KeyPair (B : Type) where
+  private_key : B
+  public_key : B
+
+structure Encapsulation (B : Type) where
+  ciphertext : B
+  secret : B
+
+end kemtls_spec.crypto
+
+
+namespace kemtls_spec.client
+
+--  What the client has sent before ServerHello.
+structure Offer (B : Type) where
+  transcript : (kemtls_spec.base.list.List B)
+  extensions : (kemtls_spec.base.list.List u16)
+  group : u16
+  share : (kemtls_spec.crypto.KeyPair B)
+  stored : (core_models.option.Option (kemtls_spec.crypto.Encapsulation B))
+  early_certificate : (core_models.option.Option B)
+  early_data : Bool
+  retry_suite : (core_models.option.Option u16)
+
+end kemtls_spec.client
+
+
+namespace kemtls_spec.client.hello
+
+--  P10: an early Certificate is in the transcript only if it was accepted.
+@[spec]
+def transcript_before_hello
+    (B : Type)
+    [trait_constr_transcript_before_hello_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_transcript_before_hello_i0 : core_models.clone.Clone B ]
+    (offer : (kemtls_spec.client.Offer B))
+    (early_auth_accepted : Bool) :
+    RustM (kemtls_spec.base.list.List B) := do
+  match (kemtls_spec.client.Offer.early_certificate offer) with
+    | (core_models.option.Option.Some  certificate) => do
+      (kemtls_spec.base.list.Impl.push_if B
+        (← (kemtls_spec.base.copy (kemtls_spec.base.list.List B)
+          (kemtls_spec.client.Offer.transcript offer)))
+        early_auth_accepted
+        (← (kemtls_spec.base.copy B certificate)))
+    | (core_models.option.Option.None ) => do
+      (kemtls_spec.base.copy (kemtls_spec.base.list.List B)
+        (kemtls_spec.client.Offer.transcript offer))
+
+end kemtls_spec.client.hello
+
+
+namespace kemtls_spec.crypto
+
+--  Whose chain is being validated.
+inductive Peer (B : Type) : Type
+| --  A server, which must have this name.
+    Server : B -> Peer (B : Type)
+| Client : Peer (B : Type)
+
+end kemtls_spec.crypto
+
+
+namespace kemtls_spec.extension
+
+def SERVER_NAME : u16 := (0 : u16)
+
+def SUPPORTED_GROUPS : u16 := (10 : u16)
+
+def SIGNATURE_ALGORITHMS : u16 := (13 : u16)
+
+def ALPN : u16 := (16 : u16)
+
+def EARLY_DATA : u16 := (42 : u16)
+
+def SUPPORTED_VERSIONS : u16 := (43 : u16)
+
+def COOKIE : u16 := (44 : u16)
+
+def SIGNATURE_ALGORITHMS_CERT : u16 := (50 : u16)
+
+def KEY_SHARE : u16 := (51 : u16)
+
+--  `stored_auth_key` in ClientHello.
+structure StoredKey (B : Type) where
+  fingerprint : B
+  ciphertext : B
+
+end kemtls_spec.extension
+
+
+namespace kemtls_spec.codec.extensions
+
+--  AuthKEM-PSK, "Stored Auth Key".
+@[spec]
+def encode_stored_key
+    (stored : (kemtls_spec.extension.StoredKey kemtls_spec.base.bytes.Bytes)) :
+    RustM (core_models.option.Option kemtls_spec.base.bytes.Bytes) := do
+  match
+    (← (kemtls_spec.codec.vectors.put_opaque
+      (1 : usize)
+      kemtls_spec.codec.vectors.MAX_8
+      (kemtls_spec.extension.StoredKey.fingerprint stored)))
+  with
+    | (core_models.option.Option.Some  fingerprint) => do
+      match
+        (← (kemtls_spec.codec.vectors.put_opaque
+          (1 : usize)
+          kemtls_spec.codec.vectors.MAX_16
+          (kemtls_spec.extension.StoredKey.ciphertext stored)))
+      with
+        | (core_models.option.Option.Some  ciphertext) => do
+          (pure (core_models.option.Option.Some
+            (← (kemtls_spec.base.bytes.Impl.concat fingerprint ciphertext))))
+        | (core_models.option.Option.None ) => do
+          (pure core_models.option.Option.None)
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+end kemtls_spec.codec.extensions
+
+
+namespace kemtls_spec.extension
+
+--  What an extension holds.
+inductive Body (B : Type) : Type
+| --  An extension that is unknown, or has no meaning in its message.
+    Opaque : B -> Body (B : Type)
+| Empty : Body (B : Type)
+| HostName : B -> Body (B : Type)
+| --  A selected version or group.
+    Code : u16 -> Body (B : Type)
+| --  Groups or signature schemes.
+    Codes : (kemtls_spec.base.list.List u16) -> Body (B : Type)
+| Versions : (kemtls_spec.base.list.List u16) -> Body (B : Type)
+| Protocols : (kemtls_spec.base.list.List B) -> Body (B : Type)
+| Protocol : B -> Body (B : Type)
+| Cookie : B -> Body (B : Type)
+| KeyShares : (kemtls_spec.base.list.List (kemtls_spec.base.list.Entry B)) ->
+  Body (B : Type)
+| KeyShare : (kemtls_spec.base.list.Entry B) -> Body (B : Type)
+| StoredKey : (StoredKey B) -> Body (B : Type)
+| StoredKeyAccepted : Body (B : Type)
+
+end kemtls_spec.extension
+
+
+namespace kemtls_spec.codec.extensions
+
+@[spec]
+def decode_constant
+    (expected : kemtls_spec.base.bytes.Bytes)
+    (body : (kemtls_spec.extension.Body kemtls_spec.base.bytes.Bytes))
+    (input : kemtls_spec.base.bytes.Bytes) :
+    RustM
+    (core_models.option.Option
+      (kemtls_spec.extension.Body kemtls_spec.base.bytes.Bytes))
+    := do
+  match
+    (← (kemtls_spec.codec.vectors.check
+      (← (kemtls_spec.base.bytes.Impl.equal input expected))))
+  with
+    | (core_models.option.Option.Some  _) => do
+      (pure (core_models.option.Option.Some body))
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+@[spec]
+def decode_host_name (input : kemtls_spec.base.bytes.Bytes) :
+    RustM
+    (core_models.option.Option
+      (kemtls_spec.extension.Body kemtls_spec.base.bytes.Bytes))
+    := do
+  match
+    (← (kemtls_spec.codec.vectors.whole kemtls_spec.base.bytes.Bytes
+      (← (kemtls_spec.codec.vectors.take_opaque
+        (1 : usize)
+        kemtls_spec.codec.vectors.MAX_16
+        input))))
+  with
+    | (core_models.option.Option.Some  names) => do
+      match (← (kemtls_spec.base.bytes.Impl.take_u8 names)) with
+        | (core_models.option.Option.Some  ⟨name_type, rest⟩) => do
+          match
+            (← (kemtls_spec.codec.vectors.check (← (name_type ==? (0 : u8)))))
+          with
+            | (core_models.option.Option.Some  _) => do
+              match
+                (← (kemtls_spec.codec.vectors.whole kemtls_spec.base.bytes.Bytes
+                  (← (kemtls_spec.codec.vectors.take_opaque
+                    (1 : usize)
+                    kemtls_spec.codec.vectors.MAX_16
+                    rest))))
+              with
+                | (core_models.option.Option.Some  name) => do
+                  (pure (core_models.option.Option.Some
+                    (kemtls_spec.extension.Body.HostName name)))
+                | (core_models.option.Option.None ) => do
+                  (pure core_models.option.Option.None)
+            | (core_models.option.Option.None ) => do
+              (pure core_models.option.Option.None)
+        | (core_models.option.Option.None ) => do
+          (pure core_models.option.Option.None)
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+@[spec]
+def decode_protocol (input : kemtls_spec.base.bytes.Bytes) :
+    RustM
+    (core_models.option.Option
+      (kemtls_spec.extension.Body kemtls_spec.base.bytes.Bytes))
+    := do
+  match
+    (← (kemtls_spec.codec.vectors.whole kemtls_spec.base.bytes.Bytes
+      (← (kemtls_spec.codec.vectors.take_opaque
+        (2 : usize)
+        kemtls_spec.codec.vectors.MAX_16
+        input))))
+  with
+    | (core_models.option.Option.Some  names) => do
+      match
+        (← (kemtls_spec.codec.vectors.whole kemtls_spec.base.bytes.Bytes
+          (← (kemtls_spec.codec.vectors.take_opaque
+            (1 : usize)
+            kemtls_spec.codec.vectors.MAX_8
+            names))))
+      with
+        | (core_models.option.Option.Some  name) => do
+          (pure (core_models.option.Option.Some
+            (kemtls_spec.extension.Body.Protocol name)))
+        | (core_models.option.Option.None ) => do
+          (pure core_models.option.Option.None)
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+@[spec]
+def decode_stored_key (input : kemtls_spec.base.bytes.Bytes) :
+    RustM
+    (core_models.option.Option
+      (kemtls_spec.extension.Body kemtls_spec.base.bytes.Bytes))
+    := do
+  match
+    (← (kemtls_spec.codec.vectors.take_opaque
+      (1 : usize)
+      kemtls_spec.codec.vectors.MAX_8
+      input))
+  with
+    | (core_models.option.Option.Some  ⟨fingerprint, rest⟩) => do
+      match
+        (← (kemtls_spec.codec.vectors.whole kemtls_spec.base.bytes.Bytes
+          (← (kemtls_spec.codec.vectors.take_opaque
+            (1 : usize)
+            kemtls_spec.codec.vectors.MAX_16
+            rest))))
+      with
+        | (core_models.option.Option.Some  ciphertext) => do
+          (pure (core_models.option.Option.Some
+            (kemtls_spec.extension.Body.StoredKey
+              (kemtls_spec.extension.StoredKey.mk
+                (fingerprint := fingerprint)
+                (ciphertext := ciphertext)))))
+        | (core_models.option.Option.None ) => do
+          (pure core_models.option.Option.None)
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+@[spec]
+def decode_code (input : kemtls_spec.base.bytes.Bytes) :
+    RustM
+    (core_models.option.Option
+      (kemtls_spec.extension.Body kemtls_spec.base.bytes.Bytes))
+    := do
+  match
+    (← (kemtls_spec.codec.vectors.whole u16
+      (← (kemtls_spec.base.bytes.Impl.take_u16 input))))
+  with
+    | (core_models.option.Option.Some  code) => do
+      (pure (core_models.option.Option.Some
+        (kemtls_spec.extension.Body.Code code)))
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+@[spec]
+def decode_codes (input : kemtls_spec.base.bytes.Bytes) :
+    RustM
+    (core_models.option.Option
+      (kemtls_spec.extension.Body kemtls_spec.base.bytes.Bytes))
+    := do
+  match
+    (← (kemtls_spec.codec.vectors.whole (kemtls_spec.base.list.List u16)
+      (← (kemtls_spec.codec.vectors.take_list
+        u16
+        kemtls_spec.codec.vectors.CodePoint
+        kemtls_spec.codec.vectors.CodePoint.mk
+        (2 : usize)
+        kemtls_spec.codec.vectors.MAX_16
+        input))))
+  with
+    | (core_models.option.Option.Some  codes) => do
+      (pure (core_models.option.Option.Some
+        (kemtls_spec.extension.Body.Codes codes)))
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+@[spec]
+def decode_versions (input : kemtls_spec.base.bytes.Bytes) :
+    RustM
+    (core_models.option.Option
+      (kemtls_spec.extension.Body kemtls_spec.base.bytes.Bytes))
+    := do
+  match
+    (← (kemtls_spec.codec.vectors.whole (kemtls_spec.base.list.List u16)
+      (← (kemtls_spec.codec.vectors.take_list
+        u16
+        kemtls_spec.codec.vectors.CodePoint
+        kemtls_spec.codec.vectors.CodePoint.mk
+        (2 : usize)
+        kemtls_spec.codec.vectors.MAX_8
+        input))))
+  with
+    | (core_models.option.Option.Some  versions) => do
+      (pure (core_models.option.Option.Some
+        (kemtls_spec.extension.Body.Versions versions)))
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+@[spec]
+def decode_protocols (input : kemtls_spec.base.bytes.Bytes) :
+    RustM
+    (core_models.option.Option
+      (kemtls_spec.extension.Body kemtls_spec.base.bytes.Bytes))
+    := do
+  match
+    (← (kemtls_spec.codec.vectors.whole
+      (kemtls_spec.base.list.List kemtls_spec.base.bytes.Bytes)
+      (← (kemtls_spec.codec.vectors.take_list
+        kemtls_spec.base.bytes.Bytes
+        kemtls_spec.codec.vectors.ProtocolName
+        kemtls_spec.codec.vectors.ProtocolName.mk
+        (2 : usize)
+        kemtls_spec.codec.vectors.MAX_16
+        input))))
+  with
+    | (core_models.option.Option.Some  names) => do
+      (pure (core_models.option.Option.Some
+        (kemtls_spec.extension.Body.Protocols names)))
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+@[spec]
+def decode_cookie (input : kemtls_spec.base.bytes.Bytes) :
+    RustM
+    (core_models.option.Option
+      (kemtls_spec.extension.Body kemtls_spec.base.bytes.Bytes))
+    := do
+  match
+    (← (kemtls_spec.codec.vectors.whole kemtls_spec.base.bytes.Bytes
+      (← (kemtls_spec.codec.vectors.take_opaque
+        (1 : usize)
+        kemtls_spec.codec.vectors.MAX_16
+        input))))
+  with
+    | (core_models.option.Option.Some  cookie) => do
+      (pure (core_models.option.Option.Some
+        (kemtls_spec.extension.Body.Cookie cookie)))
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+@[spec]
+def decode_key_shares (input : kemtls_spec.base.bytes.Bytes) :
+    RustM
+    (core_models.option.Option
+      (kemtls_spec.extension.Body kemtls_spec.base.bytes.Bytes))
+    := do
+  match
+    (← (kemtls_spec.codec.vectors.whole
+      (kemtls_spec.base.list.List
+        (kemtls_spec.base.list.Entry kemtls_spec.base.bytes.Bytes))
+      (← (kemtls_spec.codec.vectors.take_list
+        (kemtls_spec.base.list.Entry kemtls_spec.base.bytes.Bytes)
+        kemtls_spec.codec.vectors.KeyShareEntry
+        kemtls_spec.codec.vectors.KeyShareEntry.mk
+        (0 : usize)
+        kemtls_spec.codec.vectors.MAX_16
+        input))))
+  with
+    | (core_models.option.Option.Some  shares) => do
+      (pure (core_models.option.Option.Some
+        (kemtls_spec.extension.Body.KeyShares shares)))
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+@[spec]
+def decode_key_share (input : kemtls_spec.base.bytes.Bytes) :
+    RustM
+    (core_models.option.Option
+      (kemtls_spec.extension.Body kemtls_spec.base.bytes.Bytes))
+    := do
+  match
+    (← (kemtls_spec.codec.vectors.whole
+      (kemtls_spec.base.list.Entry kemtls_spec.base.bytes.Bytes)
+      (← (kemtls_spec.codec.vectors.take_entry (1 : usize) input))))
+  with
+    | (core_models.option.Option.Some  share) => do
+      (pure (core_models.option.Option.Some
+        (kemtls_spec.extension.Body.KeyShare share)))
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+end kemtls_spec.codec.extensions
+
+
+namespace kemtls_spec.extension
+
+--  Where a list of extensions stands.
+inductive Place : Type
+| ClientHello : Place
+| HelloRetryRequest : Place
+| ServerHello : Place
+| EncryptedExtensions : Place
+| CertificateRequest : Place
+| --  A certificate entry or NewSessionTicket.
+    Elsewhere : Place
+
+end kemtls_spec.extension
+
+
+namespace kemtls_spec.codec.extensions
+
+@[spec]
+def offer_or_answer
+    (place : kemtls_spec.extension.Place)
+    (offer : Shape)
+    (answer : Shape) :
+    RustM Shape := do
+  match place with
+    | (kemtls_spec.extension.Place.ClientHello ) => do (pure offer)
+    | _ => do (pure answer)
+
+@[spec]
+def key_share_shape (place : kemtls_spec.extension.Place) : RustM Shape := do
+  match place with
+    | (kemtls_spec.extension.Place.ClientHello ) => do (pure Shape.KeyShares)
+    | (kemtls_spec.extension.Place.HelloRetryRequest ) => do (pure Shape.Code)
+    | _ => do (pure Shape.KeyShare)
+
+end kemtls_spec.codec.extensions
+
+
+namespace kemtls_spec.extension
+
+@[spec]
+def Place_cast_to_repr (x : Place) : RustM isize := do
+  match x with
+    | (Place.ClientHello ) => do (pure (0 : isize))
+    | (Place.HelloRetryRequest ) => do (pure (1 : isize))
+    | (Place.ServerHello ) => do (pure (2 : isize))
+    | (Place.EncryptedExtensions ) => do (pure (3 : isize))
+    | (Place.CertificateRequest ) => do (pure (4 : isize))
+    | (Place.Elsewhere ) => do (pure (5 : isize))
+
+@[spec]
+def extension (B : Type) (code : u16) (value : (Body B)) :
+    RustM (kemtls_spec.base.list.Entry (Body B)) := do
+  (pure (kemtls_spec.base.list.Entry.mk (code := code) (value := value)))
+
+--  `signature_algorithms`, and `signature_algorithms_cert` if there is something to put in it.
+@[spec]
+def algorithm_extensions (B : Type)
+    (schemes : (kemtls_spec.base.list.List u16))
+    (ca_schemes : (kemtls_spec.base.list.List u16)) :
+    RustM
+    (kemtls_spec.base.list.List (kemtls_spec.base.list.Entry (Body B)))
+    := do
+  (kemtls_spec.base.list.Impl.push_if (kemtls_spec.base.list.Entry (Body B))
+    (← (kemtls_spec.base.list.Impl.of (kemtls_spec.base.list.Entry (Body B))
+      (← (extension B
+        SIGNATURE_ALGORITHMS
+        (Body.Codes
+          (← (kemtls_spec.base.copy (kemtls_spec.base.list.List u16)
+            schemes)))))))
+    (← (!? (← (kemtls_spec.base.list.Impl.is_empty u16 ca_schemes))))
+    (← (extension B
+      SIGNATURE_ALGORITHMS_CERT
+      (Body.Codes
+        (← (kemtls_spec.base.copy (kemtls_spec.base.list.List u16)
+          ca_schemes))))))
+
+@[spec]
+def cookie_extension
+    (B : Type)
+    [trait_constr_cookie_extension_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_cookie_extension_i0 : core_models.clone.Clone B ]
+    (cookie : (core_models.option.Option B)) :
+    RustM
+    (kemtls_spec.base.list.List (kemtls_spec.base.list.Entry (Body B)))
+    := do
+  match cookie with
+    | (core_models.option.Option.Some  cookie) => do
+      (kemtls_spec.base.list.Impl.of (kemtls_spec.base.list.Entry (Body B))
+        (← (extension B
+          COOKIE
+          (Body.Cookie (← (kemtls_spec.base.copy B cookie))))))
+    | (core_models.option.Option.None ) => do
+      (kemtls_spec.base.list.Impl.empty (kemtls_spec.base.list.Entry (Body B))
+        rust_primitives.hax.Tuple0.mk)
+
+@[spec]
+def has
+    (B : Type)
+    [trait_constr_has_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_has_i0 : core_models.clone.Clone B ]
+    (extensions :
+    (kemtls_spec.base.list.List (kemtls_spec.base.list.Entry (Body B))))
+    (code : u16) :
+    RustM Bool := do
+  (kemtls_spec.alert.is_present (Body B)
+    (← (kemtls_spec.base.list.lookup (Body B) extensions code)))
+
+@[spec]
+def host_name
+    (B : Type)
+    [trait_constr_host_name_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_host_name_i0 : core_models.clone.Clone B ]
+    (extensions :
+    (kemtls_spec.base.list.List (kemtls_spec.base.list.Entry (Body B)))) :
+    RustM (core_models.option.Option B) := do
+  match (← (kemtls_spec.base.list.lookup (Body B) extensions SERVER_NAME)) with
+    | (core_models.option.Option.Some  (Body.HostName  name)) => do
+      (pure (core_models.option.Option.Some name))
+    | _ => do (pure core_models.option.Option.None)
+
+@[spec]
+def selected
+    (B : Type)
+    [trait_constr_selected_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_selected_i0 : core_models.clone.Clone B ]
+    (extensions :
+    (kemtls_spec.base.list.List (kemtls_spec.base.list.Entry (Body B))))
+    (code : u16) :
+    RustM (core_models.option.Option u16) := do
+  match (← (kemtls_spec.base.list.lookup (Body B) extensions code)) with
+    | (core_models.option.Option.Some  (Body.Code  choice)) => do
+      (pure (core_models.option.Option.Some choice))
+    | _ => do (pure core_models.option.Option.None)
+
+@[spec]
+def listed
+    (B : Type)
+    [trait_constr_listed_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_listed_i0 : core_models.clone.Clone B ]
+    (extensions :
+    (kemtls_spec.base.list.List (kemtls_spec.base.list.Entry (Body B))))
+    (code : u16) :
+    RustM (core_models.option.Option (kemtls_spec.base.list.List u16)) := do
+  match (← (kemtls_spec.base.list.lookup (Body B) extensions code)) with
+    | (core_models.option.Option.Some  (Body.Codes  choices)) => do
+      (pure (core_models.option.Option.Some choices))
+    | _ => do (pure core_models.option.Option.None)
+
+@[spec]
+def versions
+    (B : Type)
+    [trait_constr_versions_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_versions_i0 : core_models.clone.Clone B ]
+    (extensions :
+    (kemtls_spec.base.list.List (kemtls_spec.base.list.Entry (Body B)))) :
+    RustM (core_models.option.Option (kemtls_spec.base.list.List u16)) := do
+  match
+    (← (kemtls_spec.base.list.lookup (Body B) extensions SUPPORTED_VERSIONS))
+  with
+    | (core_models.option.Option.Some  (Body.Versions  versions)) => do
+      (pure (core_models.option.Option.Some versions))
+    | _ => do (pure core_models.option.Option.None)
+
+@[spec]
+def protocols
+    (B : Type)
+    [trait_constr_protocols_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_protocols_i0 : core_models.clone.Clone B ]
+    (extensions :
+    (kemtls_spec.base.list.List (kemtls_spec.base.list.Entry (Body B)))) :
+    RustM (core_models.option.Option (kemtls_spec.base.list.List B)) := do
+  match (← (kemtls_spec.base.list.lookup (Body B) extensions ALPN)) with
+    | (core_models.option.Option.Some  (Body.Protocols  protocols)) => do
+      (pure (core_models.option.Option.Some protocols))
+    | _ => do (pure core_models.option.Option.None)
+
+@[spec]
+def protocol
+    (B : Type)
+    [trait_constr_protocol_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_protocol_i0 : core_models.clone.Clone B ]
+    (extensions :
+    (kemtls_spec.base.list.List (kemtls_spec.base.list.Entry (Body B)))) :
+    RustM (core_models.option.Option B) := do
+  match (← (kemtls_spec.base.list.lookup (Body B) extensions ALPN)) with
+    | (core_models.option.Option.Some  (Body.Protocol  protocol)) => do
+      (pure (core_models.option.Option.Some protocol))
+    | _ => do (pure core_models.option.Option.None)
+
+@[spec]
+def cookie
+    (B : Type)
+    [trait_constr_cookie_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_cookie_i0 : core_models.clone.Clone B ]
+    (extensions :
+    (kemtls_spec.base.list.List (kemtls_spec.base.list.Entry (Body B)))) :
+    RustM (core_models.option.Option B) := do
+  match (← (kemtls_spec.base.list.lookup (Body B) extensions COOKIE)) with
+    | (core_models.option.Option.Some  (Body.Cookie  cookie)) => do
+      (pure (core_models.option.Option.Some cookie))
+    | _ => do (pure core_models.option.Option.None)
+
+@[spec]
+def key_shares
+    (B : Type)
+    [trait_constr_key_shares_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_key_shares_i0 : core_models.clone.Clone B ]
+    (extensions :
+    (kemtls_spec.base.list.List (kemtls_spec.base.list.Entry (Body B)))) :
+    RustM
+    (core_models.option.Option
+      (kemtls_spec.base.list.List (kemtls_spec.base.list.Entry B)))
+    := do
+  match (← (kemtls_spec.base.list.lookup (Body B) extensions KEY_SHARE)) with
+    | (core_models.option.Option.Some  (Body.KeyShares  shares)) => do
+      (pure (core_models.option.Option.Some shares))
+    | _ => do (pure core_models.option.Option.None)
+
+@[spec]
+def key_share
+    (B : Type)
+    [trait_constr_key_share_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_key_share_i0 : core_models.clone.Clone B ]
+    (extensions :
+    (kemtls_spec.base.list.List (kemtls_spec.base.list.Entry (Body B)))) :
+    RustM (core_models.option.Option (kemtls_spec.base.list.Entry B)) := do
+  match (← (kemtls_spec.base.list.lookup (Body B) extensions KEY_SHARE)) with
+    | (core_models.option.Option.Some  (Body.KeyShare  share)) => do
+      (pure (core_models.option.Option.Some share))
+    | _ => do (pure core_models.option.Option.None)
+
+end kemtls_spec.extension
+
+
+namespace kemtls_spec.handshake
+
+--  RFC 8446, section 4.2: no extension occurs twice.
+@[spec]
+def require_distinct (B : Type)
+    (extensions :
+    (kemtls_spec.base.list.List
+      (kemtls_spec.base.list.Entry (kemtls_spec.extension.Body B)))) :
+    RustM
+    (core_models.result.Result
+      rust_primitives.hax.Tuple0
+      kemtls_spec.alert.Alert)
+    := do
+  (kemtls_spec.alert.require
+    (← (kemtls_spec.base.list.all_distinct
+      (← (kemtls_spec.base.list.codes (kemtls_spec.extension.Body B)
+        extensions))))
+    kemtls_spec.alert.Alert.IllegalParameter)
+
+end kemtls_spec.handshake
+
+
+namespace kemtls_spec.kdf
+
+--  HkdfLabel (RFC 8446, section 7.1).
+@[spec]
+def hkdf_label
+    (label : kemtls_spec.base.bytes.Bytes)
+    (context : kemtls_spec.base.bytes.Bytes)
+    (length : u16) :
+    RustM (core_models.option.Option kemtls_spec.base.bytes.Bytes) := do
+  match
+    (← (kemtls_spec.codec.vectors.put_opaque
+      (7 : usize)
+      kemtls_spec.codec.vectors.MAX_8
+      (← (kemtls_spec.base.bytes.Impl.concat
+        (← (kemtls_spec.base.bytes.Impl.of
+          (← (rust_primitives.unsize
+            (RustArray.ofVec #v[(116 : u8),
+                                  (108 : u8),
+                                  (115 : u8),
+                                  (49 : u8),
+                                  (51 : u8),
+                                  (32 : u8)])))))
+        label))))
+  with
+    | (core_models.option.Option.Some  label) => do
+      match
+        (← (kemtls_spec.codec.vectors.put_opaque
+          (0 : usize)
+          kemtls_spec.codec.vectors.MAX_8
+          context))
+      with
+        | (core_models.option.Option.Some  context) => do
+          (pure (core_models.option.Option.Some
+            (← (kemtls_spec.base.bytes.Impl.concat
+              (← (kemtls_spec.base.bytes.Impl.concat
+                (← (kemtls_spec.base.bytes.Impl.of_u16 length))
+                label))
+              context))))
+        | (core_models.option.Option.None ) => do
+          (pure core_models.option.Option.None)
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+end kemtls_spec.kdf
+
+
+namespace kemtls_spec.key_schedule
+
+inductive Role : Type
+| Client : Role
+| Server : Role
+
+@[spec]
+def Role_cast_to_repr (x : Role) : RustM isize := do
+  match x with
+    | (Role.Client ) => do (pure (0 : isize))
+    | (Role.Server ) => do (pure (1 : isize))
+
+--  Every label but those of the Finished keys, which the profile holds.
+inductive Label : Type
+| Derived : Label
+| ClientEarlyHandshakeTraffic : Label
+| ClientEarlyTraffic : Label
+| EarlyExporter : Label
+| ClientHandshakeTraffic : Label
+| ServerHandshakeTraffic : Label
+| ClientAuthenticatedTraffic : Label
+| ServerAuthenticatedTraffic : Label
+| ClientApplicationTraffic : Label
+| ServerApplicationTraffic : Label
+| ExporterMain : Label
+| ResumptionMain : Label
+| TrafficUpdate : Label
+| Exporter : Label
+| Key : Label
+| Iv : Label
+
+@[spec]
+def Label_cast_to_repr (x : Label) : RustM isize := do
+  match x with
+    | (Label.Derived ) => do (pure (0 : isize))
+    | (Label.ClientEarlyHandshakeTraffic ) => do (pure (1 : isize))
+    | (Label.ClientEarlyTraffic ) => do (pure (2 : isize))
+    | (Label.EarlyExporter ) => do (pure (3 : isize))
+    | (Label.ClientHandshakeTraffic ) => do (pure (4 : isize))
+    | (Label.ServerHandshakeTraffic ) => do (pure (5 : isize))
+    | (Label.ClientAuthenticatedTraffic ) => do (pure (6 : isize))
+    | (Label.ServerAuthenticatedTraffic ) => do (pure (7 : isize))
+    | (Label.ClientApplicationTraffic ) => do (pure (8 : isize))
+    | (Label.ServerApplicationTraffic ) => do (pure (9 : isize))
+    | (Label.ExporterMain ) => do (pure (10 : isize))
+    | (Label.ResumptionMain ) => do (pure (11 : isize))
+    | (Label.TrafficUpdate ) => do (pure (12 : isize))
+    | (Label.Exporter ) => do (pure (13 : isize))
+    | (Label.Key ) => do (pure (14 : isize))
+    | (Label.Iv ) => do (pure (15 : isize))
+
+@[spec]
+def label_text (label : Label) : RustM kemtls_spec.base.bytes.Bytes := do
+  match label with
+    | (Label.Derived ) => do
+      (kemtls_spec.base.bytes.Impl.of
+        (← (rust_primitives.unsize
+          (RustArray.ofVec #v[(100 : u8),
+                                (101 : u8),
+                                (114 : u8),
+                                (105 : u8),
+                                (118 : u8),
+                                (101 : u8),
+                                (100 : u8)]))))
+    | (Label.ClientEarlyHandshakeTraffic ) => do
+      (kemtls_spec.base.bytes.Impl.of
+        (← (rust_primitives.unsize
+          (RustArray.ofVec #v[(99 : u8),
+                                (32 : u8),
+                                (101 : u8),
+                                (32 : u8),
+                                (104 : u8),
+                                (115 : u8),
+                                (32 : u8),
+                                (116 : u8),
+                                (114 : u8),
+                                (97 : u8),
+                                (102 : u8),
+                                (102 : u8),
+                                (105 : u8),
+                                (99 : u8)]))))
+    | (Label.ClientEarlyTraffic ) => do
+      (kemtls_spec.base.bytes.Impl.of
+        (← (rust_primitives.unsize
+          (RustArray.ofVec #v[(99 : u8),
+                                (32 : u8),
+                                (101 : u8),
+                                (32 : u8),
+                                (116 : u8),
+                                (114 : u8),
+                                (97 : u8),
+                                (102 : u8),
+                                (102 : u8),
+                                (105 : u8),
+                                (99 : u8)]))))
+    | (Label.EarlyExporter ) => do
+      (kemtls_spec.base.bytes.Impl.of
+        (← (rust_primitives.unsize
+          (RustArray.ofVec #v[(101 : u8),
+                                (32 : u8),
+                                (101 : u8),
+                                (120 : u8),
+                                (112 : u8),
+                                (32 : u8),
+                                (109 : u8),
+                                (97 : u8),
+                                (115 : u8),
+                                (116 : u8),
+                                (101 : u8),
+                                (114 : u8)]))))
+    | (Label.ClientHandshakeTraffic ) => do
+      (kemtls_spec.base.bytes.Impl.of
+        (← (rust_primitives.unsize
+          (RustArray.ofVec #v[(99 : u8),
+                                (32 : u8),
+                                (104 : u8),
+                                (115 : u8),
+                                (32 : u8),
+                                (116 : u8),
+                                (114 : u8),
+                                (97 : u8),
+                                (102 : u8),
+                                (102 : u8),
+                                (105 : u8),
+                                (99 : u8)]))))
+    | (Label.ServerHandshakeTraffic ) => do
+      (kemtls_spec.base.bytes.Impl.of
+        (← (rust_primitives.unsize
+          (RustArray.ofVec #v[(115 : u8),
+                                (32 : u8),
+                                (104 : u8),
+                                (115 : u8),
+                                (32 : u8),
+                                (116 : u8),
+                                (114 : u8),
+                                (97 : u8),
+                                (102 : u8),
+                                (102 : u8),
+                                (105 : u8),
+                                (99 : u8)]))))
+    | (Label.ClientAuthenticatedTraffic ) => do
+      (kemtls_spec.base.bytes.Impl.of
+        (← (rust_primitives.unsize
+          (RustArray.ofVec #v[(99 : u8),
+                                (32 : u8),
+                                (97 : u8),
+                                (104 : u8),
+                                (115 : u8),
+                                (32 : u8),
+                                (116 : u8),
+                                (114 : u8),
+                                (97 : u8),
+                                (102 : u8),
+                                (102 : u8),
+                                (105 : u8),
+                                (99 : u8)]))))
+    | (Label.ServerAuthenticatedTraffic ) => do
+      (kemtls_spec.base.bytes.Impl.of
+        (← (rust_primitives.unsize
+          (RustArray.ofVec #v[(115 : u8),
+                                (32 : u8),
+                                (97 : u8),
+                                (104 : u8),
+                                (115 : u8),
+                                (32 : u8),
+                                (116 : u8),
+                                (114 : u8),
+                                (97 : u8),
+                                (102 : u8),
+                                (102 : u8),
+                                (105 : u8),
+                                (99 : u8)]))))
+    | (Label.ClientApplicationTraffic ) => do
+      (kemtls_spec.base.bytes.Impl.of
+        (← (rust_primitives.unsize
+          (RustArray.ofVec #v[(99 : u8),
+                                (32 : u8),
+                                (97 : u8),
+                                (112 : u8),
+                                (32 : u8),
+                                (116 : u8),
+                                (114 : u8),
+                                (97 : u8),
+                                (102 : u8),
+                                (102 : u8),
+                                (105 : u8),
+                                (99 : u8)]))))
+    | (Label.ServerApplicationTraffic ) => do
+      (kemtls_spec.base.bytes.Impl.of
+        (← (rust_primitives.unsize
+          (RustArray.ofVec #v[(115 : u8),
+                                (32 : u8),
+                                (97 : u8),
+                                (112 : u8),
+                                (32 : u8),
+                                (116 : u8),
+                                (114 : u8),
+                                (97 : u8),
+                                (102 : u8),
+                                (102 : u8),
+                                (105 : u8),
+                                (99 : u8)]))))
+    | (Label.ExporterMain ) => do
+      (kemtls_spec.base.bytes.Impl.of
+        (← (rust_primitives.unsize
+          (RustArray.ofVec #v[(101 : u8),
+                                (120 : u8),
+                                (112 : u8),
+                                (32 : u8),
+                                (109 : u8),
+                                (97 : u8),
+                                (115 : u8),
+                                (116 : u8),
+                                (101 : u8),
+                                (114 : u8)]))))
+    | (Label.ResumptionMain ) => do
+      (kemtls_spec.base.bytes.Impl.of
+        (← (rust_primitives.unsize
+          (RustArray.ofVec #v[(114 : u8),
+                                (101 : u8),
+                                (115 : u8),
+                                (32 : u8),
+                                (109 : u8),
+                                (97 : u8),
+                                (115 : u8),
+                                (116 : u8),
+                                (101 : u8),
+                                (114 : u8)]))))
+    | (Label.TrafficUpdate ) => do
+      (kemtls_spec.base.bytes.Impl.of
+        (← (rust_primitives.unsize
+          (RustArray.ofVec #v[(116 : u8),
+                                (114 : u8),
+                                (97 : u8),
+                                (102 : u8),
+                                (102 : u8),
+                                (105 : u8),
+                                (99 : u8),
+                                (32 : u8),
+                                (117 : u8),
+                                (112 : u8),
+                                (100 : u8)]))))
+    | (Label.Exporter ) => do
+      (kemtls_spec.base.bytes.Impl.of
+        (← (rust_primitives.unsize
+          (RustArray.ofVec #v[(101 : u8),
+                                (120 : u8),
+                                (112 : u8),
+                                (111 : u8),
+                                (114 : u8),
+                                (116 : u8),
+                                (101 : u8),
+                                (114 : u8)]))))
+    | (Label.Key ) => do
+      (kemtls_spec.base.bytes.Impl.of
+        (← (rust_primitives.unsize
+          (RustArray.ofVec #v[(107 : u8), (101 : u8), (121 : u8)]))))
+    | (Label.Iv ) => do
+      (kemtls_spec.base.bytes.Impl.of
+        (← (rust_primitives.unsize
+          (RustArray.ofVec #v[(105 : u8), (118 : u8)]))))
+
+end kemtls_spec.key_schedule
+
+
+namespace kemtls_spec.message
+
+def CLIENT_HELLO : u8 := (1 : u8)
+
+def SERVER_HELLO : u8 := (2 : u8)
+
+def NEW_SESSION_TICKET : u8 := (4 : u8)
+
+def END_OF_EARLY_DATA : u8 := (5 : u8)
+
+def ENCRYPTED_EXTENSIONS : u8 := (8 : u8)
+
+def CERTIFICATE : u8 := (11 : u8)
+
+def CERTIFICATE_REQUEST : u8 := (13 : u8)
+
+def FINISHED : u8 := (20 : u8)
+
+def KEY_UPDATE : u8 := (24 : u8)
+
+def MESSAGE_HASH : u8 := (254 : u8)
+
+structure ClientHello (B : Type) where
+  legacy_version : u16
+  random : B
+  session_id : B
+  suites : (kemtls_spec.base.list.List u16)
+  compression_methods : B
+  extensions : (kemtls_spec.base.list.List
+      (kemtls_spec.base.list.Entry (kemtls_spec.extension.Body B)))
+
+structure ServerHello (B : Type) where
+  legacy_version : u16
+  random : B
+  session_id : B
+  suite : u16
+  compression_method : u8
+  extensions : (kemtls_spec.base.list.List
+      (kemtls_spec.base.list.Entry (kemtls_spec.extension.Body B)))
+
+structure CertificateRequest (B : Type) where
+  context : B
+  extensions : (kemtls_spec.base.list.List
+      (kemtls_spec.base.list.Entry (kemtls_spec.extension.Body B)))
+
+structure CertificateEntry (B : Type) where
+  certificate : B
+  extensions : (kemtls_spec.base.list.List
+      (kemtls_spec.base.list.Entry (kemtls_spec.extension.Body B)))
+
+end kemtls_spec.message
+
+
+namespace kemtls_spec.handshake
+
+--  What has been negotiated. It is authentic only in Connected.
+structure Session (B : Type) where
+  suite : u16
+  group : u16
+  retried : Bool
+  stored_key_accepted : Bool
+  early_data_accepted : Bool
+  client_authenticated : Bool
+  server_name : (core_models.option.Option B)
+  protocol : (core_models.option.Option B)
+  peer_chain : (kemtls_spec.base.list.List
+      (kemtls_spec.message.CertificateEntry B))
+
+end kemtls_spec.handshake
+
+
+namespace kemtls_spec.message
+
+structure Certificate (B : Type) where
+  context : B
+  chain : (kemtls_spec.base.list.List (CertificateEntry B))
+
+structure KemEncapsulation (B : Type) where
+  context : B
+  encapsulation : B
+
+end kemtls_spec.message
+
+
+namespace kemtls_spec.codec.messages
+
+--  AuthKEM, "Protocol messages".
+@[spec]
+def encode_kem_encapsulation
+    (message :
+    (kemtls_spec.message.KemEncapsulation kemtls_spec.base.bytes.Bytes)) :
+    RustM (core_models.option.Option kemtls_spec.base.bytes.Bytes) := do
+  match
+    (← (kemtls_spec.codec.vectors.put_opaque
+      (0 : usize)
+      kemtls_spec.codec.vectors.MAX_8
+      (kemtls_spec.message.KemEncapsulation.context message)))
+  with
+    | (core_models.option.Option.Some  context) => do
+      match
+        (← (kemtls_spec.codec.vectors.put_opaque
+          (0 : usize)
+          kemtls_spec.codec.vectors.MAX_16
+          (kemtls_spec.message.KemEncapsulation.encapsulation message)))
+      with
+        | (core_models.option.Option.Some  encapsulation) => do
+          (pure (core_models.option.Option.Some
+            (← (kemtls_spec.base.bytes.Impl.concat context encapsulation))))
+        | (core_models.option.Option.None ) => do
+          (pure core_models.option.Option.None)
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+end kemtls_spec.codec.messages
+
+
+namespace kemtls_spec.message
+
+structure NewSessionTicket (B : Type) where
+  timing : B
+  nonce : B
+  ticket : B
+  extensions : (kemtls_spec.base.list.List
+      (kemtls_spec.base.list.Entry (kemtls_spec.extension.Body B)))
+
+inductive Message (B : Type) : Type
+| ClientHello : (ClientHello B) -> Message (B : Type)
+| --  Also HelloRetryRequest, whose random is [`retry_random`].
+    ServerHello : (ServerHello B) -> Message (B : Type)
+| EncryptedExtensions : (kemtls_spec.base.list.List
+      (kemtls_spec.base.list.Entry (kemtls_spec.extension.Body B))) -> Message
+  (B : Type)
+| CertificateRequest : (CertificateRequest B) -> Message (B : Type)
+| Certificate : (Certificate B) -> Message (B : Type)
+| KemEncapsulation : (KemEncapsulation B) -> Message (B : Type)
+| EndOfEarlyData : Message (B : Type)
+| Finished : B -> Message (B : Type)
+| NewSessionTicket : (NewSessionTicket B) -> Message (B : Type)
+| KeyUpdate : u8 -> Message (B : Type)
+| --  Stands for the first ClientHello in a transcript after HelloRetryRequest. Never sent.
+    MessageHash : B -> Message (B : Type)
+
+end kemtls_spec.message
+
+
+namespace kemtls_spec.codec.messages
+
+@[spec]
+def decode_kem_encapsulation (body : kemtls_spec.base.bytes.Bytes) :
+    RustM
+    (core_models.option.Option
+      (kemtls_spec.message.Message kemtls_spec.base.bytes.Bytes))
+    := do
+  match
+    (← (kemtls_spec.codec.vectors.take_opaque
+      (0 : usize)
+      kemtls_spec.codec.vectors.MAX_8
+      body))
+  with
+    | (core_models.option.Option.Some  ⟨context, rest⟩) => do
+      match
+        (← (kemtls_spec.codec.vectors.whole kemtls_spec.base.bytes.Bytes
+          (← (kemtls_spec.codec.vectors.take_opaque
+            (0 : usize)
+            kemtls_spec.codec.vectors.MAX_16
+            rest))))
+      with
+        | (core_models.option.Option.Some  encapsulation) => do
+          (pure (core_models.option.Option.Some
+            (kemtls_spec.message.Message.KemEncapsulation
+              (kemtls_spec.message.KemEncapsulation.mk
+                (context := context)
+                (encapsulation := encapsulation)))))
+        | (core_models.option.Option.None ) => do
+          (pure core_models.option.Option.None)
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+--  RFC 8446, section 4.5.
+@[spec]
+def decode_end_of_early_data (body : kemtls_spec.base.bytes.Bytes) :
+    RustM
+    (core_models.option.Option
+      (kemtls_spec.message.Message kemtls_spec.base.bytes.Bytes))
+    := do
+  match
+    (← (kemtls_spec.codec.vectors.check
+      (← (kemtls_spec.base.bytes.Impl.is_empty body))))
+  with
+    | (core_models.option.Option.Some  _) => do
+      (pure (core_models.option.Option.Some
+        kemtls_spec.message.Message.EndOfEarlyData))
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+--  RFC 8446, section 4.6.3.
+@[spec]
+def decode_key_update (body : kemtls_spec.base.bytes.Bytes) :
+    RustM
+    (core_models.option.Option
+      (kemtls_spec.message.Message kemtls_spec.base.bytes.Bytes))
+    := do
+  match
+    (← (kemtls_spec.codec.vectors.whole u8
+      (← (kemtls_spec.base.bytes.Impl.take_u8 body))))
+  with
+    | (core_models.option.Option.Some  request) => do
+      (pure (core_models.option.Option.Some
+        (kemtls_spec.message.Message.KeyUpdate request)))
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+end kemtls_spec.codec.messages
+
+
+namespace kemtls_spec.message
+
+--  The SHA-256 of "HelloRetryRequest" (RFC 8446, section 4.1.3).
+@[spec]
+def retry_random (_ : rust_primitives.hax.Tuple0) :
+    RustM kemtls_spec.base.bytes.Bytes := do
+  (kemtls_spec.base.bytes.Impl.of
+    (← (rust_primitives.unsize
+      (RustArray.ofVec #v[(207 : u8),
+                            (33 : u8),
+                            (173 : u8),
+                            (116 : u8),
+                            (229 : u8),
+                            (154 : u8),
+                            (97 : u8),
+                            (17 : u8),
+                            (190 : u8),
+                            (29 : u8),
+                            (140 : u8),
+                            (2 : u8),
+                            (30 : u8),
+                            (101 : u8),
+                            (184 : u8),
+                            (145 : u8),
+                            (194 : u8),
+                            (162 : u8),
+                            (17 : u8),
+                            (22 : u8),
+                            (122 : u8),
+                            (187 : u8),
+                            (140 : u8),
+                            (94 : u8),
+                            (7 : u8),
+                            (158 : u8),
+                            (9 : u8),
+                            (226 : u8),
+                            (200 : u8),
+                            (168 : u8),
+                            (51 : u8),
+                            (156 : u8)]))))
+
+end kemtls_spec.message
+
+
+namespace kemtls_spec.codec.messages
+
+@[spec]
+def server_hello_place (random : kemtls_spec.base.bytes.Bytes) :
+    RustM kemtls_spec.extension.Place := do
+  if
+  (← (kemtls_spec.base.bytes.Impl.equal
+    random
+    (← (kemtls_spec.message.retry_random rust_primitives.hax.Tuple0.mk)))) then
+  do
+    (pure kemtls_spec.extension.Place.HelloRetryRequest)
+  else do
+    (pure kemtls_spec.extension.Place.ServerHello)
+
+end kemtls_spec.codec.messages
+
+
+namespace kemtls_spec.output
+
+--  Which key protects a record. Each direction has its own.
+inductive Epoch : Type
+| Plaintext : Epoch
+| --  `c e hs traffic`
+    EarlyHandshake : Epoch
+| --  `c e traffic`
+    EarlyData : Epoch
+| --  `c hs traffic`, `s hs traffic`
+    Handshake : Epoch
+| --  `c ahs traffic`, `s ahs traffic`
+    AuthenticatedHandshake : Epoch
+| --  `c ap traffic`, `s ap traffic`, and their updates
+    Application : Epoch
+
+@[spec]
+def Epoch_cast_to_repr (x : Epoch) : RustM isize := do
+  match x with
+    | (Epoch.Plaintext ) => do (pure (0 : isize))
+    | (Epoch.EarlyHandshake ) => do (pure (1 : isize))
+    | (Epoch.EarlyData ) => do (pure (2 : isize))
+    | (Epoch.Handshake ) => do (pure (3 : isize))
+    | (Epoch.AuthenticatedHandshake ) => do (pure (4 : isize))
+    | (Epoch.Application ) => do (pure (5 : isize))
+
+inductive SecretName : Type
+| SSe : SecretName
+| SSs : SecretName
+| SSc : SecretName
+| Early : SecretName
+| Handshake : SecretName
+| AuthenticatedHandshake : SecretName
+| Main : SecretName
+| Derived : kemtls_spec.key_schedule.Label -> SecretName
+| FinishedKey : kemtls_spec.key_schedule.Role -> SecretName
+
+structure TrafficKey (B : Type) where
+  epoch : Epoch
+  suite : u16
+  secret : B
+
+end kemtls_spec.output
+
+
+namespace kemtls_spec.connected
+
+--  Both Finished messages are done, so the peer has confirmed all of this.
+structure Connection (B : Type) where
+  session : (kemtls_spec.handshake.Session B)
+  transcript : (kemtls_spec.base.list.List B)
+  main : B
+  exporter : B
+  read_key : (kemtls_spec.output.TrafficKey B)
+  write_key : (kemtls_spec.output.TrafficKey B)
+
+--  What the server's Finished fixes.
+structure ServerSecrets (B : Type) where
+  key : (kemtls_spec.output.TrafficKey B)
+  exporter : B
+
+end kemtls_spec.connected
+
+
+namespace kemtls_spec.handshake
+
+--  A handshake after ServerHello.
+structure Progress (B : Type) where
+  session : (Session B)
+  transcript : (kemtls_spec.base.list.List B)
+  secret : B
+  client_handshake_key : (kemtls_spec.output.TrafficKey B)
+
+end kemtls_spec.handshake
+
+
+namespace kemtls_spec.client
+
+inductive State (B : Type) : Type
+| WaitServerHello : (Offer B) -> State (B : Type)
+| WaitEncryptedExtensions : (kemtls_spec.handshake.Progress B) -> Expectation ->
+  State (B : Type)
+| WaitCertificateOrRequest : (kemtls_spec.handshake.Progress B) -> State
+  (B : Type)
+| --  With the KEMs that CertificateRequest listed.
+    WaitCertificate : (kemtls_spec.handshake.Progress B) ->
+    (kemtls_spec.base.list.List u16) -> State (B : Type)
+| WaitKemEncapsulation : (kemtls_spec.handshake.Progress B) -> State (B : Type)
+| --  With `c ap traffic` in the full handshake, where the client's Finished comes first.
+    WaitFinished : (kemtls_spec.handshake.Progress B) ->
+    (core_models.option.Option (kemtls_spec.output.TrafficKey B)) -> State
+  (B : Type)
+| Connected : (kemtls_spec.connected.Connection B) -> State (B : Type)
+| Failed : kemtls_spec.alert.Alert -> State (B : Type)
+
+end kemtls_spec.client
+
+
+namespace kemtls_spec.handshake
+
+@[spec]
+def record
+    (B : Type)
+    [trait_constr_record_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_record_i0 : core_models.clone.Clone B ]
+    (progress : (Progress B))
+    (message : B) :
+    RustM (Progress B) := do
+  (pure {progress
+  with transcript := (← (kemtls_spec.base.list.Impl.push B
+    (Progress.transcript progress)
+    (← (kemtls_spec.base.copy B message))))})
+
+end kemtls_spec.handshake
+
+
+namespace kemtls_spec.output
+
+inductive Output (B : Type) : Type
+| --  Send a handshake message under the write key, which is that of this epoch.
+    Send : Epoch -> B -> Output (B : Type)
+| SendChangeCipherSpec : Output (B : Type)
+| --  The step accepted a secret. After a PDK fallback, SSs and Early are accepted anew.
+    Secret : SecretName -> B -> Output (B : Type)
+| --  Data may be written exactly while this is an EarlyData or Application key.
+    WriteKey : (TrafficKey B) -> Output (B : Type)
+| --  Data may be read exactly while this is an EarlyData or Application key.
+    ReadKey : (TrafficKey B) -> Output (B : Type)
+| --  HelloRetryRequest: the client writes plaintext again.
+    DropEarlyKeys : Output (B : Type)
+| --  P10: the client may have sent early records that the server will not read.
+    SkipEarlyRecords : Output (B : Type)
+
+end kemtls_spec.output
+
+
+namespace kemtls_spec.client
+
+abbrev Transition (B : Type) :
+  Type :=
+  (core_models.result.Result
+    (rust_primitives.hax.Tuple2
+      (State B)
+      (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+    kemtls_spec.alert.Alert)
+
+--  A step that fails has no other effect.
+@[spec]
+def settle (B : Type)
+    (transition :
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2
+        (State B)
+        (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+      kemtls_spec.alert.Alert)) :
+    RustM
+    (rust_primitives.hax.Tuple2
+      (State B)
+      (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+    := do
+  match transition with
+    | (core_models.result.Result.Ok  next) => do (pure next)
+    | (core_models.result.Result.Err  alert) => do
+      (pure (rust_primitives.hax.Tuple2.mk
+        (State.Failed alert)
+        (← (kemtls_spec.base.list.Impl.empty (kemtls_spec.output.Output B)
+          rust_primitives.hax.Tuple0.mk))))
+
+end kemtls_spec.client
+
+
+namespace kemtls_spec.handshake
+
+@[spec]
+def accept
+    (B : Type)
+    [trait_constr_accept_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_accept_i0 : core_models.clone.Clone B ]
+    (name : kemtls_spec.output.SecretName)
+    (secret : B) :
+    RustM (kemtls_spec.base.list.List (kemtls_spec.output.Output B)) := do
+  (kemtls_spec.base.list.Impl.of (kemtls_spec.output.Output B)
+    (kemtls_spec.output.Output.Secret
+      name
+      (← (kemtls_spec.base.copy B secret))))
+
+end kemtls_spec.handshake
+
+
+namespace kemtls_spec.client.hello
+
+@[spec]
+def accept_stored_secret
+    (B : Type)
+    [trait_constr_accept_stored_secret_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_accept_stored_secret_i0 : core_models.clone.Clone B ]
+    (stored : (core_models.option.Option (kemtls_spec.crypto.Encapsulation B)))
+    :
+    RustM (kemtls_spec.base.list.List (kemtls_spec.output.Output B)) := do
+  match stored with
+    | (core_models.option.Option.Some  stored) => do
+      (kemtls_spec.handshake.accept B
+        kemtls_spec.output.SecretName.SSs
+        (kemtls_spec.crypto.Encapsulation.secret stored))
+    | (core_models.option.Option.None ) => do
+      (kemtls_spec.base.list.Impl.empty (kemtls_spec.output.Output B)
+        rust_primitives.hax.Tuple0.mk)
+
+end kemtls_spec.client.hello
+
+
+namespace kemtls_spec.profile
+
+def TLS_1_2 : u16 := (771 : u16)
+
+def TLS_1_3 : u16 := (772 : u16)
+
+def TLS_AES_128_GCM_SHA256 : u16 := (4865 : u16)
+
+def TLS_AES_256_GCM_SHA384 : u16 := (4866 : u16)
+
+def TLS_CHACHA20_POLY1305_SHA256 : u16 := (4867 : u16)
+
+def X25519 : u16 := (29 : u16)
+
+def MLKEM512 : u16 := (512 : u16)
+
+def MLKEM768 : u16 := (513 : u16)
+
+def MLKEM1024 : u16 := (514 : u16)
+
+def X25519MLKEM768 : u16 := (4588 : u16)
+
+inductive Hash : Type
+| Sha256 : Hash
+| Sha384 : Hash
+| Sha512 : Hash
+
+end kemtls_spec.profile
+
+
+namespace kemtls_spec.kdf
+
+--  RFC 5869.
+class Hkdf.AssociatedTypes (Self : Type) where
+
+class Hkdf (Self : Type)
+  [associatedTypes : outParam (Hkdf.AssociatedTypes (Self : Type))]
+  where
+  hkdf_extract (Self) :
+    (Self ->
+    kemtls_spec.profile.Hash ->
+    kemtls_spec.base.bytes.Bytes ->
+    kemtls_spec.base.bytes.Bytes ->
+    RustM kemtls_spec.base.bytes.Bytes)
+  hkdf_expand (Self) :
+    (Self ->
+    kemtls_spec.profile.Hash ->
+    kemtls_spec.base.bytes.Bytes ->
+    kemtls_spec.base.bytes.Bytes ->
+    u16 ->
+    RustM (core_models.option.Option kemtls_spec.base.bytes.Bytes))
+
+--  HKDF-Expand-Label (RFC 8446, section 7.1).
+@[spec]
+def expand_label
+    (H : Type)
+    [trait_constr_expand_label_associated_type_i0 : Hkdf.AssociatedTypes H]
+    [trait_constr_expand_label_i0 : Hkdf H ]
+    (h : H)
+    (hash : kemtls_spec.profile.Hash)
+    (secret : kemtls_spec.base.bytes.Bytes)
+    (label : kemtls_spec.base.bytes.Bytes)
+    (context : kemtls_spec.base.bytes.Bytes)
+    (length : u16) :
+    RustM (core_models.option.Option kemtls_spec.base.bytes.Bytes) := do
+  match (← (hkdf_label label context length)) with
+    | (core_models.option.Option.Some  info) => do
+      (Hkdf.hkdf_expand H h hash secret info length)
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+@[spec]
+def hpke_kdf_id (hash : kemtls_spec.profile.Hash) : RustM u16 := do
+  match hash with
+    | (kemtls_spec.profile.Hash.Sha256 ) => do (pure (1 : u16))
+    | (kemtls_spec.profile.Hash.Sha384 ) => do (pure (2 : u16))
+    | (kemtls_spec.profile.Hash.Sha512 ) => do (pure (3 : u16))
+
+--  LabeledExtract (RFC 9180, section 4).
+@[spec]
+def labeled_extract
+    (H : Type)
+    [trait_constr_labeled_extract_associated_type_i0 : Hkdf.AssociatedTypes H]
+    [trait_constr_labeled_extract_i0 : Hkdf H ]
+    (h : H)
+    (hash : kemtls_spec.profile.Hash)
+    (suite_id : kemtls_spec.base.bytes.Bytes)
+    (salt : kemtls_spec.base.bytes.Bytes)
+    (label : kemtls_spec.base.bytes.Bytes)
+    (input : kemtls_spec.base.bytes.Bytes) :
+    RustM kemtls_spec.base.bytes.Bytes := do
+  (Hkdf.hkdf_extract
+    H
+    h
+    hash
+    salt
+    (← (kemtls_spec.base.bytes.Impl.concat
+      (← (kemtls_spec.base.bytes.Impl.concat
+        (← (kemtls_spec.base.bytes.Impl.concat
+          (← (kemtls_spec.base.bytes.Impl.of
+            (← (rust_primitives.unsize
+              (RustArray.ofVec #v[(72 : u8),
+                                    (80 : u8),
+                                    (75 : u8),
+                                    (69 : u8),
+                                    (45 : u8),
+                                    (118 : u8),
+                                    (49 : u8)])))))
+          suite_id))
+        label))
+      input)))
+
+--  LabeledExpand (RFC 9180, section 4).
+@[spec]
+def labeled_expand
+    (H : Type)
+    [trait_constr_labeled_expand_associated_type_i0 : Hkdf.AssociatedTypes H]
+    [trait_constr_labeled_expand_i0 : Hkdf H ]
+    (h : H)
+    (hash : kemtls_spec.profile.Hash)
+    (suite_id : kemtls_spec.base.bytes.Bytes)
+    (key : kemtls_spec.base.bytes.Bytes)
+    (label : kemtls_spec.base.bytes.Bytes)
+    (info : kemtls_spec.base.bytes.Bytes)
+    (length : u16) :
+    RustM (core_models.option.Option kemtls_spec.base.bytes.Bytes) := do
+  let labeled : kemtls_spec.base.bytes.Bytes ←
+    (kemtls_spec.base.bytes.Impl.concat
+      (← (kemtls_spec.base.bytes.Impl.concat
+        (← (kemtls_spec.base.bytes.Impl.of_u16 length))
+        (← (kemtls_spec.base.bytes.Impl.of
+          (← (rust_primitives.unsize
+            (RustArray.ofVec #v[(72 : u8),
+                                  (80 : u8),
+                                  (75 : u8),
+                                  (69 : u8),
+                                  (45 : u8),
+                                  (118 : u8),
+                                  (49 : u8)])))))))
+      suite_id);
+  (Hkdf.hkdf_expand
+    H
+    h
+    hash
+    key
+    (← (kemtls_spec.base.bytes.Impl.concat
+      (← (kemtls_spec.base.bytes.Impl.concat labeled label))
+      info))
+    length)
+
+end kemtls_spec.kdf
+
+
+namespace kemtls_spec.profile
+
+@[spec]
+def Hash_cast_to_repr (x : Hash) : RustM isize := do
+  match x with
+    | (Hash.Sha256 ) => do (pure (0 : isize))
+    | (Hash.Sha384 ) => do (pure (1 : isize))
+    | (Hash.Sha512 ) => do (pure (2 : isize))
+
+@[spec]
+def hash_of (suite : u16) : RustM Hash := do
+  if (← (suite ==? TLS_AES_256_GCM_SHA384)) then do
+    (pure Hash.Sha384)
+  else do
+    (pure Hash.Sha256)
+
+@[spec]
+def hash_length (hash : Hash) : RustM u16 := do
+  match hash with
+    | (Hash.Sha256 ) => do (pure (32 : u16))
+    | (Hash.Sha384 ) => do (pure (48 : u16))
+    | (Hash.Sha512 ) => do (pure (64 : u16))
+
+--  An authentication KEM.
+inductive Kem : Type
+| DhKemX25519 : Kem
+| MlKem512 : Kem
+| MlKem768 : Kem
+| MlKem1024 : Kem
+| MlKem768X25519 : Kem
+
+end kemtls_spec.profile
+
+
+namespace kemtls_spec.crypto
+
+--  A long-term public key.
+structure PublicKey (B : Type) where
+  kem : kemtls_spec.profile.Kem
+  key : B
+
+end kemtls_spec.crypto
+
+
+namespace kemtls_spec.handshake
+
+--  A long-term key with its certificate chain, leaf first.
+structure Identity (B : Type) where
+  chain : (kemtls_spec.base.list.List (kemtls_spec.message.CertificateEntry B))
+  public_key : (kemtls_spec.crypto.PublicKey B)
+  private_key : B
+
+end kemtls_spec.handshake
+
+
+namespace kemtls_spec.kdf
+
+@[spec]
+def hpke_kem_id (kem : kemtls_spec.profile.Kem) : RustM u16 := do
+  match kem with
+    | (kemtls_spec.profile.Kem.DhKemX25519 ) => do (pure (32 : u16))
+    | (kemtls_spec.profile.Kem.MlKem512 ) => do (pure (64 : u16))
+    | (kemtls_spec.profile.Kem.MlKem768 ) => do (pure (65 : u16))
+    | (kemtls_spec.profile.Kem.MlKem1024 ) => do (pure (66 : u16))
+    | (kemtls_spec.profile.Kem.MlKem768X25519 ) => do (pure (25722 : u16))
+
+--  ExtractAndExpand of DHKEM(X25519, HKDF-SHA256) (RFC 9180, section 4.1).
+@[spec]
+def dhkem_secret
+    (H : Type)
+    [trait_constr_dhkem_secret_associated_type_i0 : Hkdf.AssociatedTypes H]
+    [trait_constr_dhkem_secret_i0 : Hkdf H ]
+    (h : H)
+    (dh : kemtls_spec.base.bytes.Bytes)
+    (ephemeral_key : kemtls_spec.base.bytes.Bytes)
+    (recipient_key : kemtls_spec.base.bytes.Bytes) :
+    RustM (core_models.option.Option kemtls_spec.base.bytes.Bytes) := do
+  let id : kemtls_spec.base.bytes.Bytes ←
+    (kemtls_spec.base.bytes.Impl.concat
+      (← (kemtls_spec.base.bytes.Impl.of
+        (← (rust_primitives.unsize
+          (RustArray.ofVec #v[(75 : u8), (69 : u8), (77 : u8)])))))
+      (← (kemtls_spec.base.bytes.Impl.of_u16
+        (← (hpke_kem_id kemtls_spec.profile.Kem.DhKemX25519)))));
+  let key : kemtls_spec.base.bytes.Bytes ←
+    (labeled_extract H
+      h
+      kemtls_spec.profile.Hash.Sha256
+      id
+      (← (kemtls_spec.base.bytes.Impl.empty rust_primitives.hax.Tuple0.mk))
+      (← (kemtls_spec.base.bytes.Impl.of
+        (← (rust_primitives.unsize
+          (RustArray.ofVec #v[(101 : u8),
+                                (97 : u8),
+                                (101 : u8),
+                                (95 : u8),
+                                (112 : u8),
+                                (114 : u8),
+                                (107 : u8)])))))
+      dh);
+  let context : kemtls_spec.base.bytes.Bytes ←
+    (kemtls_spec.base.bytes.Impl.concat ephemeral_key recipient_key);
+  (labeled_expand H
+    h
+    kemtls_spec.profile.Hash.Sha256
+    id
+    key
+    (← (kemtls_spec.base.bytes.Impl.of
+      (← (rust_primitives.unsize
+        (RustArray.ofVec #v[(115 : u8),
+                              (104 : u8),
+                              (97 : u8),
+                              (114 : u8),
+                              (101 : u8),
+                              (100 : u8),
+                              (95 : u8),
+                              (115 : u8),
+                              (101 : u8),
+                              (99 : u8),
+                              (114 : u8),
+                              (101 : u8),
+                              (116 : u8)])))))
+    context
+    (32 : u16))
+
+end kemtls_spec.kdf
+
+
+namespace kemtls_spec.profile
+
+@[spec]
+def Kem_cast_to_repr (x : Kem) : RustM isize := do
+  match x with
+    | (Kem.DhKemX25519 ) => do (pure (0 : isize))
+    | (Kem.MlKem512 ) => do (pure (1 : isize))
+    | (Kem.MlKem768 ) => do (pure (2 : isize))
+    | (Kem.MlKem1024 ) => do (pure (3 : isize))
+    | (Kem.MlKem768X25519 ) => do (pure (4 : isize))
+
+structure HpkeSuite where
+  kdf : Hash
+  aead : u16
+  info : kemtls_spec.base.bytes.Bytes
+  export_length : u16
+
+end kemtls_spec.profile
+
+
+namespace kemtls_spec.kdf
+
+--  KeySchedule in base mode, then Export (RFC 9180, sections 5.1 and 5.3).
+@[spec]
+def hpke_export
+    (H : Type)
+    [trait_constr_hpke_export_associated_type_i0 : Hkdf.AssociatedTypes H]
+    [trait_constr_hpke_export_i0 : Hkdf H ]
+    (h : H)
+    (suite : kemtls_spec.profile.HpkeSuite)
+    (kem : kemtls_spec.profile.Kem)
+    (shared_secret : kemtls_spec.base.bytes.Bytes)
+    (exporter_context : kemtls_spec.base.bytes.Bytes) :
+    RustM (core_models.option.Option kemtls_spec.base.bytes.Bytes) := do
+  let hash : kemtls_spec.profile.Hash :=
+    (kemtls_spec.profile.HpkeSuite.kdf suite);
+  let id : kemtls_spec.base.bytes.Bytes ←
+    (kemtls_spec.base.bytes.Impl.concat
+      (← (kemtls_spec.base.bytes.Impl.concat
+        (← (kemtls_spec.base.bytes.Impl.concat
+          (← (kemtls_spec.base.bytes.Impl.of
+            (← (rust_primitives.unsize
+              (RustArray.ofVec #v[(72 : u8),
+                                    (80 : u8),
+                                    (75 : u8),
+                                    (69 : u8)])))))
+          (← (kemtls_spec.base.bytes.Impl.of_u16 (← (hpke_kem_id kem))))))
+        (← (kemtls_spec.base.bytes.Impl.of_u16 (← (hpke_kdf_id hash))))))
+      (← (kemtls_spec.base.bytes.Impl.of_u16
+        (kemtls_spec.profile.HpkeSuite.aead suite))));
+  let empty : kemtls_spec.base.bytes.Bytes ←
+    (kemtls_spec.base.bytes.Impl.empty rust_primitives.hax.Tuple0.mk);
+  let psk_id_hash : kemtls_spec.base.bytes.Bytes ←
+    (labeled_extract H
+      h
+      hash
+      id
+      empty
+      (← (kemtls_spec.base.bytes.Impl.of
+        (← (rust_primitives.unsize
+          (RustArray.ofVec #v[(112 : u8),
+                                (115 : u8),
+                                (107 : u8),
+                                (95 : u8),
+                                (105 : u8),
+                                (100 : u8),
+                                (95 : u8),
+                                (104 : u8),
+                                (97 : u8),
+                                (115 : u8),
+                                (104 : u8)])))))
+      empty);
+  let info_hash : kemtls_spec.base.bytes.Bytes ←
+    (labeled_extract H
+      h
+      hash
+      id
+      empty
+      (← (kemtls_spec.base.bytes.Impl.of
+        (← (rust_primitives.unsize
+          (RustArray.ofVec #v[(105 : u8),
+                                (110 : u8),
+                                (102 : u8),
+                                (111 : u8),
+                                (95 : u8),
+                                (104 : u8),
+                                (97 : u8),
+                                (115 : u8),
+                                (104 : u8)])))))
+      (kemtls_spec.profile.HpkeSuite.info suite));
+  let context : kemtls_spec.base.bytes.Bytes ←
+    (kemtls_spec.base.bytes.Impl.concat
+      (← (kemtls_spec.base.bytes.Impl.concat
+        (← (kemtls_spec.base.bytes.Impl.of_u8 (0 : u8)))
+        psk_id_hash))
+      info_hash);
+  let secret : kemtls_spec.base.bytes.Bytes ←
+    (labeled_extract H
+      h
+      hash
+      id
+      shared_secret
+      (← (kemtls_spec.base.bytes.Impl.of
+        (← (rust_primitives.unsize
+          (RustArray.ofVec #v[(115 : u8),
+                                (101 : u8),
+                                (99 : u8),
+                                (114 : u8),
+                                (101 : u8),
+                                (116 : u8)])))))
+      empty);
+  match
+    (← (labeled_expand H
+      h
+      hash
+      id
+      secret
+      (← (kemtls_spec.base.bytes.Impl.of
+        (← (rust_primitives.unsize
+          (RustArray.ofVec #v[(101 : u8), (120 : u8), (112 : u8)])))))
+      context
+      (← (kemtls_spec.profile.hash_length hash))))
+  with
+    | (core_models.option.Option.Some  exporter) => do
+      (labeled_expand H
+        h
+        hash
+        id
+        exporter
+        (← (kemtls_spec.base.bytes.Impl.of
+          (← (rust_primitives.unsize
+            (RustArray.ofVec #v[(115 : u8), (101 : u8), (99 : u8)])))))
+        exporter_context
+        (kemtls_spec.profile.HpkeSuite.export_length suite))
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+end kemtls_spec.kdf
+
+
+namespace kemtls_spec.profile
+
+--  How SSs and SSc come from the KEM's shared secret.
+inductive AuthSecret : Type
+| Hpke : HpkeSuite -> AuthSecret
+| --  The shared secret itself, as in the KEMTLS papers.
+    Plain : AuthSecret
+
+structure Profile where
+  kem_encapsulation_type : u8
+  stored_auth_key : u16
+  early_auth : u16
+  dhkem_x25519 : u16
+  mlkem512 : u16
+  mlkem768 : u16
+  mlkem1024 : u16
+  mlkem768_x25519 : u16
+  stored_key_acknowledgement : kemtls_spec.base.bytes.Bytes
+  auth_secret : AuthSecret
+  client_finished_label : kemtls_spec.base.bytes.Bytes
+  server_finished_label : kemtls_spec.base.bytes.Bytes
+  early_data_in_server_hello : Bool
+
+end kemtls_spec.profile
+
+
+namespace kemtls_spec.client
+
+--  Lists are in order of preference.
+structure Config (B : Type) where
+  profile : kemtls_spec.profile.Profile
+  suites : (kemtls_spec.base.list.List u16)
+  groups : (kemtls_spec.base.list.List u16)
+  schemes : (kemtls_spec.base.list.List u16)
+  ca_schemes : (kemtls_spec.base.list.List u16)
+  server_name : B
+  send_server_name : Bool
+  protocols : (kemtls_spec.base.list.List B)
+  identity : (core_models.option.Option (kemtls_spec.handshake.Identity B))
+  stored_key : (core_models.option.Option (kemtls_spec.crypto.PublicKey B))
+  early_auth : Bool
+  early_data : Bool
+  compatibility_mode : Bool
+
+end kemtls_spec.client
+
+
+namespace kemtls_spec.client.hello
+
+--  Whether the one ChangeCipherSpec of compatibility mode is still to be sent.
+@[spec]
+def owes_change_cipher_spec (B : Type)
+    (config : (kemtls_spec.client.Config B))
+    (offer : (kemtls_spec.client.Offer B)) :
+    RustM Bool := do
+  let sent : Bool ←
+    ((← ((← (kemtls_spec.alert.is_present B
+          (kemtls_spec.client.Offer.early_certificate offer)))
+        ||? (kemtls_spec.client.Offer.early_data offer)))
+      ||? (← (kemtls_spec.alert.is_present u16
+        (kemtls_spec.client.Offer.retry_suite offer))));
+  ((kemtls_spec.client.Config.compatibility_mode config) &&? (← (!? sent)))
+
+end kemtls_spec.client.hello
+
+
+namespace kemtls_spec.client
+
+--  The alert for a message that does not decode.
+@[spec]
+def refusal (B : Type)
+    (profile : kemtls_spec.profile.Profile)
+    (state : (State B))
+    (message_type : u8) :
+    RustM kemtls_spec.alert.Alert := do
+  let expected : Bool ←
+    match state with
+      | (State.WaitServerHello  _) => do
+        (message_type ==? kemtls_spec.message.SERVER_HELLO)
+      | (State.WaitEncryptedExtensions  _ _) => do
+        (message_type ==? kemtls_spec.message.ENCRYPTED_EXTENSIONS)
+      | (State.WaitCertificateOrRequest  _) => do
+        ((← (message_type ==? kemtls_spec.message.CERTIFICATE))
+          ||? (← (message_type ==? kemtls_spec.message.CERTIFICATE_REQUEST)))
+      | (State.WaitCertificate  _ _) => do
+        (message_type ==? kemtls_spec.message.CERTIFICATE)
+      | (State.WaitKemEncapsulation  _) => do
+        (message_type
+          ==? (kemtls_spec.profile.Profile.kem_encapsulation_type profile))
+      | (State.WaitFinished  _ _) => do
+        (message_type ==? kemtls_spec.message.FINISHED)
+      | (State.Connected  _) => do
+        ((← (message_type ==? kemtls_spec.message.KEY_UPDATE))
+          ||? (← (message_type ==? kemtls_spec.message.NEW_SESSION_TICKET)))
+      | (State.Failed  _) => do (pure false);
+  match state with
+    | (State.Failed  alert) => do
+      (kemtls_spec.base.copy kemtls_spec.alert.Alert alert)
+    | _ => do
+      if expected then do
+        (pure kemtls_spec.alert.Alert.DecodeError)
+      else do
+        (pure kemtls_spec.alert.Alert.UnexpectedMessage)
+
+end kemtls_spec.client
+
+
+namespace kemtls_spec.codec.extensions
+
+--  Fails if the body does not have the shape.
+@[spec]
+def encode_body
+    (profile : kemtls_spec.profile.Profile)
+    (shape : Shape)
+    (body : (kemtls_spec.extension.Body kemtls_spec.base.bytes.Bytes)) :
+    RustM (core_models.option.Option kemtls_spec.base.bytes.Bytes) := do
+  match (rust_primitives.hax.Tuple2.mk shape body) with
+    | ⟨(Shape.Opaque ), (kemtls_spec.extension.Body.Opaque  bytes)⟩ => do
+      (pure (core_models.option.Option.Some
+        (← (kemtls_spec.base.copy kemtls_spec.base.bytes.Bytes bytes))))
+    | ⟨(Shape.Empty ), (kemtls_spec.extension.Body.Empty )⟩ => do
+      (pure (core_models.option.Option.Some
+        (← (kemtls_spec.base.bytes.Impl.empty rust_primitives.hax.Tuple0.mk))))
+    | ⟨(Shape.HostName ), (kemtls_spec.extension.Body.HostName  name)⟩ => do
+      (encode_host_name name)
+    | ⟨(Shape.Code ), (kemtls_spec.extension.Body.Code  code)⟩ => do
+      (pure (core_models.option.Option.Some
+        (← (kemtls_spec.base.bytes.Impl.of_u16 code))))
+    | ⟨(Shape.Codes ), (kemtls_spec.extension.Body.Codes  codes)⟩ => do
+      (kemtls_spec.codec.vectors.put_list
+        u16
+        kemtls_spec.codec.vectors.CodePoint
+        kemtls_spec.codec.vectors.CodePoint.mk
+        (2 : usize)
+        kemtls_spec.codec.vectors.MAX_16
+        codes)
+    | ⟨(Shape.Versions ), (kemtls_spec.extension.Body.Versions  versions)⟩ => do
+      (kemtls_spec.codec.vectors.put_list
+        u16
+        kemtls_spec.codec.vectors.CodePoint
+        kemtls_spec.codec.vectors.CodePoint.mk
+        (2 : usize)
+        kemtls_spec.codec.vectors.MAX_8
+        versions)
+    | ⟨(Shape.Protocols ), (kemtls_spec.extension.Body.Protocols  names)⟩ => do
+      (kemtls_spec.codec.vectors.put_list
+        kemtls_spec.base.bytes.Bytes
+        kemtls_spec.codec.vectors.ProtocolName
+        kemtls_spec.codec.vectors.ProtocolName.mk
+        (2 : usize)
+        kemtls_spec.codec.vectors.MAX_16
+        names)
+    | ⟨(Shape.Protocol ), (kemtls_spec.extension.Body.Protocol  name)⟩ => do
+      (encode_protocol name)
+    | ⟨(Shape.Cookie ), (kemtls_spec.extension.Body.Cookie  cookie)⟩ => do
+      (kemtls_spec.codec.vectors.put_opaque
+        (1 : usize)
+        kemtls_spec.codec.vectors.MAX_16
+        cookie)
+    | ⟨(Shape.KeyShares ), (kemtls_spec.extension.Body.KeyShares  shares)⟩ => do
+      (kemtls_spec.codec.vectors.put_list
+        (kemtls_spec.base.list.Entry kemtls_spec.base.bytes.Bytes)
+        kemtls_spec.codec.vectors.KeyShareEntry
+        kemtls_spec.codec.vectors.KeyShareEntry.mk
+        (0 : usize)
+        kemtls_spec.codec.vectors.MAX_16
+        shares)
+    | ⟨(Shape.KeyShare ), (kemtls_spec.extension.Body.KeyShare  share)⟩ => do
+      (kemtls_spec.codec.vectors.put_entry
+        (1 : usize)
+        (kemtls_spec.base.list.Entry.code share)
+        (kemtls_spec.base.list.Entry.value share))
+    | ⟨(Shape.StoredKey ), (kemtls_spec.extension.Body.StoredKey  stored)⟩ => do
+      (encode_stored_key stored)
+    | ⟨(Shape.StoredKeyAccepted ),
+       (kemtls_spec.extension.Body.StoredKeyAccepted )⟩ => do
+      (pure (core_models.option.Option.Some
+        (← (kemtls_spec.base.copy kemtls_spec.base.bytes.Bytes
+          (kemtls_spec.profile.Profile.stored_key_acknowledgement profile)))))
+    | _ => do (pure core_models.option.Option.None)
+
+@[spec]
+def decode_body
+    (profile : kemtls_spec.profile.Profile)
+    (shape : Shape)
+    (input : kemtls_spec.base.bytes.Bytes) :
+    RustM
+    (core_models.option.Option
+      (kemtls_spec.extension.Body kemtls_spec.base.bytes.Bytes))
+    := do
+  match shape with
+    | (Shape.Opaque ) => do
+      (pure (core_models.option.Option.Some
+        (kemtls_spec.extension.Body.Opaque
+          (← (kemtls_spec.base.copy kemtls_spec.base.bytes.Bytes input)))))
+    | (Shape.Empty ) => do
+      (decode_constant
+        (← (kemtls_spec.base.bytes.Impl.empty rust_primitives.hax.Tuple0.mk))
+        kemtls_spec.extension.Body.Empty
+        input)
+    | (Shape.HostName ) => do (decode_host_name input)
+    | (Shape.Code ) => do (decode_code input)
+    | (Shape.Codes ) => do (decode_codes input)
+    | (Shape.Versions ) => do (decode_versions input)
+    | (Shape.Protocols ) => do (decode_protocols input)
+    | (Shape.Protocol ) => do (decode_protocol input)
+    | (Shape.Cookie ) => do (decode_cookie input)
+    | (Shape.KeyShares ) => do (decode_key_shares input)
+    | (Shape.KeyShare ) => do (decode_key_share input)
+    | (Shape.StoredKey ) => do (decode_stored_key input)
+    | (Shape.StoredKeyAccepted ) => do
+      (decode_constant
+        (kemtls_spec.profile.Profile.stored_key_acknowledgement profile)
+        kemtls_spec.extension.Body.StoredKeyAccepted
+        input)
+
+--  `struct { ExtensionType extension_type; opaque extension_data<0..2^16-1>; }`
+structure ExtensionFormat where
+  profile : kemtls_spec.profile.Profile
+  place : kemtls_spec.extension.Place
+
+end kemtls_spec.codec.extensions
+
+
+namespace kemtls_spec.codec.messages
+
+@[spec]
+def type_of (B : Type)
+    (profile : kemtls_spec.profile.Profile)
+    (message : (kemtls_spec.message.Message B)) :
+    RustM u8 := do
+  match message with
+    | (kemtls_spec.message.Message.ClientHello  _) => do
+      (pure kemtls_spec.message.CLIENT_HELLO)
+    | (kemtls_spec.message.Message.ServerHello  _) => do
+      (pure kemtls_spec.message.SERVER_HELLO)
+    | (kemtls_spec.message.Message.EncryptedExtensions  _) => do
+      (pure kemtls_spec.message.ENCRYPTED_EXTENSIONS)
+    | (kemtls_spec.message.Message.CertificateRequest  _) => do
+      (pure kemtls_spec.message.CERTIFICATE_REQUEST)
+    | (kemtls_spec.message.Message.Certificate  _) => do
+      (pure kemtls_spec.message.CERTIFICATE)
+    | (kemtls_spec.message.Message.KemEncapsulation  _) => do
+      (pure (kemtls_spec.profile.Profile.kem_encapsulation_type profile))
+    | (kemtls_spec.message.Message.EndOfEarlyData ) => do
+      (pure kemtls_spec.message.END_OF_EARLY_DATA)
+    | (kemtls_spec.message.Message.Finished  _) => do
+      (pure kemtls_spec.message.FINISHED)
+    | (kemtls_spec.message.Message.NewSessionTicket  _) => do
+      (pure kemtls_spec.message.NEW_SESSION_TICKET)
+    | (kemtls_spec.message.Message.KeyUpdate  _) => do
+      (pure kemtls_spec.message.KEY_UPDATE)
+    | (kemtls_spec.message.Message.MessageHash  _) => do
+      (pure kemtls_spec.message.MESSAGE_HASH)
+
+--  `struct { opaque cert_data<1..2^24-1>; Extension extensions<0..2^16-1>; }`
+structure CertificateFormat where
+  profile : kemtls_spec.profile.Profile
+
+end kemtls_spec.codec.messages
+
+
+namespace kemtls_spec.crypto
+
+class Crypto.AssociatedTypes (Self : Type) (B : Type) where
+
+class Crypto (Self : Type) (B : Type)
+  [associatedTypes : outParam (Crypto.AssociatedTypes (Self : Type) (B : Type))]
+  where
+  literal (Self) (B) : (Self -> kemtls_spec.base.bytes.Bytes -> RustM B)
+  equal (Self) (B) : (Self -> B -> B -> RustM Bool)
+  is_member (Self) (B) :
+    (Self -> B -> (kemtls_spec.base.list.List B) -> RustM Bool)
+  has_hash_length (Self) (B) :
+    (Self -> kemtls_spec.profile.Hash -> B -> RustM Bool)
+  encode (Self) (B) :
+    (Self ->
+    kemtls_spec.profile.Profile ->
+    (kemtls_spec.message.Message B) ->
+    RustM (core_models.option.Option B))
+  decode (Self) (B) :
+    (Self ->
+    kemtls_spec.profile.Profile ->
+    B ->
+    RustM (core_models.option.Option (kemtls_spec.message.Message B)))
+  message_type (Self) (B) : (Self -> B -> RustM u8)
+  digest (Self) (B) :
+    (Self ->
+    kemtls_spec.profile.Hash ->
+    (kemtls_spec.base.list.List B) ->
+    RustM B)
+  hmac (Self) (B) : (Self -> kemtls_spec.profile.Hash -> B -> B -> RustM B)
+  extract (Self) (B) : (Self -> kemtls_spec.profile.Hash -> B -> B -> RustM B)
+  expand_label (Self) (B) :
+    (Self ->
+    kemtls_spec.profile.Hash ->
+    B ->
+    kemtls_spec.base.bytes.Bytes ->
+    B ->
+    u16 ->
+    RustM B)
+  hpke_export (Self) (B) :
+    (Self ->
+    kemtls_spec.profile.HpkeSuite ->
+    kemtls_spec.profile.Kem ->
+    B ->
+    kemtls_spec.base.bytes.Bytes ->
+    RustM B)
+  generate_share (Self) (B) :
+    (Self -> u16 -> B -> RustM (core_models.option.Option (KeyPair B)))
+  encapsulate_share (Self) (B) :
+    (Self ->
+    u16 ->
+    B ->
+    B ->
+    RustM (core_models.option.Option (Encapsulation B)))
+  decapsulate_share (Self) (B) :
+    (Self -> u16 -> B -> B -> RustM (core_models.option.Option B))
+  encapsulate (Self) (B) :
+    (Self ->
+    (PublicKey B) ->
+    B ->
+    RustM (core_models.option.Option (Encapsulation B)))
+  decapsulate (Self) (B) :
+    (Self ->
+    kemtls_spec.profile.Kem ->
+    B ->
+    B ->
+    RustM (core_models.option.Option B))
+  fingerprint (Self) (B) : (Self -> (PublicKey B) -> RustM B)
+  validate_chain (Self) (B) :
+    (Self ->
+    (Peer B) ->
+    (kemtls_spec.base.list.List (kemtls_spec.message.CertificateEntry B)) ->
+    RustM (core_models.result.Result (PublicKey B) kemtls_spec.alert.Alert))
+  covers_name (Self) (B) :
+    (Self ->
+    (kemtls_spec.base.list.List (kemtls_spec.message.CertificateEntry B)) ->
+    B ->
+    RustM Bool)
+
+end kemtls_spec.crypto
+
+
+namespace kemtls_spec.client.hello
+
+--  The extensions of both hellos. P13: `stored_auth_key` is the same in each.
+@[spec]
+def hello_extensions
+    (B : Type)
+    (C : Type)
+    [trait_constr_hello_extensions_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_hello_extensions_i0 : core_models.clone.Clone B ]
+    [trait_constr_hello_extensions_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_hello_extensions_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (kemtls_spec.client.Config B))
+    (cookie : (core_models.option.Option B))
+    (group : u16)
+    (share : (kemtls_spec.crypto.KeyPair B))
+    (stored : (core_models.option.Option (kemtls_spec.crypto.Encapsulation B)))
+    :
+    RustM
+    (kemtls_spec.base.list.List
+      (kemtls_spec.base.list.Entry (kemtls_spec.extension.Body B)))
+    := do
+  let shares : (kemtls_spec.base.list.List (kemtls_spec.base.list.Entry B)) ←
+    (kemtls_spec.base.list.Impl.of (kemtls_spec.base.list.Entry B)
+      (kemtls_spec.base.list.Entry.mk
+        (code := group)
+        (value := (← (kemtls_spec.base.copy B
+          (kemtls_spec.crypto.KeyPair.public_key share))))));
+  let
+    stored_auth_key : (kemtls_spec.base.list.List
+      (kemtls_spec.base.list.Entry (kemtls_spec.extension.Body B))) ←
+    match
+      (rust_primitives.hax.Tuple2.mk
+        (kemtls_spec.client.Config.stored_key config)
+        stored)
+    with
+      | ⟨(core_models.option.Option.Some  key),
+         (core_models.option.Option.Some  stored)⟩ => do
+        let body : (kemtls_spec.extension.StoredKey B) :=
+          (kemtls_spec.extension.StoredKey.mk
+            (fingerprint := (← (kemtls_spec.crypto.Crypto.fingerprint
+              C
+              B c key)))
+            (ciphertext := (← (kemtls_spec.base.copy B
+              (kemtls_spec.crypto.Encapsulation.ciphertext stored)))));
+        (kemtls_spec.base.list.Impl.of
+          (kemtls_spec.base.list.Entry (kemtls_spec.extension.Body B))
+          (← (kemtls_spec.extension.extension B
+            (kemtls_spec.profile.Profile.stored_auth_key
+              (kemtls_spec.client.Config.profile config))
+            (kemtls_spec.extension.Body.StoredKey body))))
+      | _ => do
+        (kemtls_spec.base.list.Impl.empty
+          (kemtls_spec.base.list.Entry (kemtls_spec.extension.Body B))
+          rust_primitives.hax.Tuple0.mk);
+  (kemtls_spec.base.list.Impl.concat
+    (kemtls_spec.base.list.Entry (kemtls_spec.extension.Body B))
+    (← (kemtls_spec.base.list.Impl.push
+      (kemtls_spec.base.list.Entry (kemtls_spec.extension.Body B))
+      (← (kemtls_spec.base.list.Impl.concat
+        (kemtls_spec.base.list.Entry (kemtls_spec.extension.Body B))
+        (← (kemtls_spec.base.list.Impl.push
+          (kemtls_spec.base.list.Entry (kemtls_spec.extension.Body B))
+          (← (kemtls_spec.base.list.Impl.push_if
+            (kemtls_spec.base.list.Entry (kemtls_spec.extension.Body B))
+            (← (kemtls_spec.base.list.Impl.concat
+              (kemtls_spec.base.list.Entry (kemtls_spec.extension.Body B))
+              (← (kemtls_spec.base.list.Impl.push
+                (kemtls_spec.base.list.Entry (kemtls_spec.extension.Body B))
+                (← (kemtls_spec.base.list.Impl.push_if
+                  (kemtls_spec.base.list.Entry (kemtls_spec.extension.Body B))
+                  (← (kemtls_spec.base.list.Impl.empty
+                    (kemtls_spec.base.list.Entry (kemtls_spec.extension.Body B))
+                    rust_primitives.hax.Tuple0.mk))
+                  (kemtls_spec.client.Config.send_server_name config)
+                  (← (kemtls_spec.extension.extension B
+                    kemtls_spec.extension.SERVER_NAME
+                    (kemtls_spec.extension.Body.HostName
+                      (← (kemtls_spec.base.copy B
+                        (kemtls_spec.client.Config.server_name config))))))))
+                (← (kemtls_spec.extension.extension B
+                  kemtls_spec.extension.SUPPORTED_GROUPS
+                  (kemtls_spec.extension.Body.Codes
+                    (← (kemtls_spec.base.copy (kemtls_spec.base.list.List u16)
+                      (kemtls_spec.client.Config.groups config))))))))
+              (← (kemtls_spec.extension.algorithm_extensions B
+                (kemtls_spec.client.Config.schemes config)
+                (kemtls_spec.client.Config.ca_schemes config)))))
+            (← (!? (← (kemtls_spec.base.list.Impl.is_empty B
+              (kemtls_spec.client.Config.protocols config)))))
+            (← (kemtls_spec.extension.extension B
+              kemtls_spec.extension.ALPN
+              (kemtls_spec.extension.Body.Protocols
+                (← (kemtls_spec.base.copy (kemtls_spec.base.list.List B)
+                  (kemtls_spec.client.Config.protocols config))))))))
+          (← (kemtls_spec.extension.extension B
+            kemtls_spec.extension.SUPPORTED_VERSIONS
+            (kemtls_spec.extension.Body.Versions
+              (← (kemtls_spec.base.list.Impl.of u16
+                kemtls_spec.profile.TLS_1_3)))))))
+        (← (kemtls_spec.extension.cookie_extension B cookie))))
+      (← (kemtls_spec.extension.extension B
+        kemtls_spec.extension.KEY_SHARE
+        (kemtls_spec.extension.Body.KeyShares shares)))))
+    stored_auth_key)
+
+@[spec]
+def new_share
+    (B : Type)
+    (C : Type)
+    [trait_constr_new_share_associated_type_i0 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_new_share_i0 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (kemtls_spec.client.Config B))
+    (randomness : (kemtls_spec.client.Randomness B))
+    (offer : (kemtls_spec.client.Offer B))
+    (group : u16) :
+    RustM
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2 u16 (kemtls_spec.crypto.KeyPair B))
+      kemtls_spec.alert.Alert)
+    := do
+  match
+    (← (kemtls_spec.alert.require
+      (← ((← (kemtls_spec.base.list.contains
+          (kemtls_spec.client.Config.groups config)
+          group))
+        &&? (← (group !=? (kemtls_spec.client.Offer.group offer)))))
+      kemtls_spec.alert.Alert.IllegalParameter))
+  with
+    | (core_models.result.Result.Ok  _) => do
+      match
+        (← (kemtls_spec.alert.present (kemtls_spec.crypto.KeyPair B)
+          (← (kemtls_spec.crypto.Crypto.generate_share
+            C
+            B
+            c
+            group
+            (kemtls_spec.client.Randomness.retry_key_share_seed randomness)))
+          kemtls_spec.alert.Alert.InternalError))
+      with
+        | (core_models.result.Result.Ok  share) => do
+          (pure (core_models.result.Result.Ok
+            (rust_primitives.hax.Tuple2.mk group share)))
+        | (core_models.result.Result.Err  err) => do
+          (pure (core_models.result.Result.Err err))
+    | (core_models.result.Result.Err  err) => do
+      (pure (core_models.result.Result.Err err))
+
+@[spec]
+def retry_share
+    (B : Type)
+    (C : Type)
+    [trait_constr_retry_share_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_retry_share_i0 : core_models.clone.Clone B ]
+    [trait_constr_retry_share_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_retry_share_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (kemtls_spec.client.Config B))
+    (randomness : (kemtls_spec.client.Randomness B))
+    (offer : (kemtls_spec.client.Offer B))
+    (named_group : (core_models.option.Option u16)) :
+    RustM
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2 u16 (kemtls_spec.crypto.KeyPair B))
+      kemtls_spec.alert.Alert)
+    := do
+  match named_group with
+    | (core_models.option.Option.Some  group) => do
+      (new_share B C c config randomness offer group)
+    | (core_models.option.Option.None ) => do
+      (pure (core_models.result.Result.Ok
+        (rust_primitives.hax.Tuple2.mk
+          (kemtls_spec.client.Offer.group offer)
+          (← (kemtls_spec.base.copy (kemtls_spec.crypto.KeyPair B)
+            (kemtls_spec.client.Offer.share offer))))))
+
+end kemtls_spec.client.hello
+
+
+namespace kemtls_spec.crypto
+
+@[spec]
+def empty
+    (B : Type)
+    (C : Type)
+    [trait_constr_empty_associated_type_i0 : Crypto.AssociatedTypes C B]
+    [trait_constr_empty_i0 : Crypto C B ]
+    (c : C) :
+    RustM B := do
+  (Crypto.literal
+    C
+    B c (← (kemtls_spec.base.bytes.Impl.empty rust_primitives.hax.Tuple0.mk)))
+
+end kemtls_spec.crypto
+
+
+namespace kemtls_spec.authentication
+
+@[spec]
+def certificate_message
+    (B : Type)
+    (C : Type)
+    [trait_constr_certificate_message_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_certificate_message_i0 : core_models.clone.Clone B ]
+    [trait_constr_certificate_message_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_certificate_message_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (chain :
+    (kemtls_spec.base.list.List (kemtls_spec.message.CertificateEntry B))) :
+    RustM (kemtls_spec.message.Message B) := do
+  (pure (kemtls_spec.message.Message.Certificate
+    (kemtls_spec.message.Certificate.mk
+      (context := (← (kemtls_spec.crypto.empty B C c)))
+      (chain := (← (kemtls_spec.base.copy
+        (kemtls_spec.base.list.List (kemtls_spec.message.CertificateEntry B))
+        chain))))))
+
+--  The context repeats that of the Certificate answered, which is empty during a handshake.
+@[spec]
+def encapsulation_message
+    (B : Type)
+    (C : Type)
+    [trait_constr_encapsulation_message_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_encapsulation_message_i0 : core_models.clone.Clone B ]
+    [trait_constr_encapsulation_message_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_encapsulation_message_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (ciphertext : B) :
+    RustM (kemtls_spec.message.Message B) := do
+  (pure (kemtls_spec.message.Message.KemEncapsulation
+    (kemtls_spec.message.KemEncapsulation.mk
+      (context := (← (kemtls_spec.crypto.empty B C c)))
+      (encapsulation := (← (kemtls_spec.base.copy B ciphertext))))))
+
+end kemtls_spec.authentication
+
+
+namespace kemtls_spec.client.hello
+
+@[spec]
+def session_id
+    (B : Type)
+    (C : Type)
+    [trait_constr_session_id_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_session_id_i0 : core_models.clone.Clone B ]
+    [trait_constr_session_id_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_session_id_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (kemtls_spec.client.Config B))
+    (randomness : (kemtls_spec.client.Randomness B)) :
+    RustM B := do
+  if (kemtls_spec.client.Config.compatibility_mode config) then do
+    (kemtls_spec.base.copy B
+      (kemtls_spec.client.Randomness.session_id randomness))
+  else do
+    (kemtls_spec.crypto.empty B C c)
+
+--  RFC 8446, section 4.1.3: the checks that ServerHello and HelloRetryRequest share.
+@[spec]
+def check_hello
+    (B : Type)
+    (C : Type)
+    [trait_constr_check_hello_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_check_hello_i0 : core_models.clone.Clone B ]
+    [trait_constr_check_hello_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_check_hello_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (kemtls_spec.client.Config B))
+    (randomness : (kemtls_spec.client.Randomness B))
+    (offer : (kemtls_spec.client.Offer B))
+    (hello : (kemtls_spec.message.ServerHello B)) :
+    RustM
+    (core_models.result.Result
+      rust_primitives.hax.Tuple0
+      kemtls_spec.alert.Alert)
+    := do
+  match
+    (← (kemtls_spec.handshake.require_distinct B
+      (kemtls_spec.message.ServerHello.extensions hello)))
+  with
+    | (core_models.result.Result.Ok  _) => do
+      match
+        (← (kemtls_spec.alert.present u16
+          (← (kemtls_spec.extension.selected B
+            (kemtls_spec.message.ServerHello.extensions hello)
+            kemtls_spec.extension.SUPPORTED_VERSIONS))
+          kemtls_spec.alert.Alert.ProtocolVersion))
+      with
+        | (core_models.result.Result.Ok  version) => do
+          match
+            (← (kemtls_spec.alert.require
+              (← (version ==? kemtls_spec.profile.TLS_1_3))
+              kemtls_spec.alert.Alert.IllegalParameter))
+          with
+            | (core_models.result.Result.Ok  _) => do
+              match
+                (← (kemtls_spec.alert.require
+                  (← (kemtls_spec.crypto.Crypto.equal
+                    C
+                    B
+                    c
+                    (kemtls_spec.message.ServerHello.session_id hello)
+                    (← (session_id B C c config randomness))))
+                  kemtls_spec.alert.Alert.IllegalParameter))
+              with
+                | (core_models.result.Result.Ok  _) => do
+                  let suite_is_right : Bool ←
+                    match (kemtls_spec.client.Offer.retry_suite offer) with
+                      | (core_models.option.Option.Some  suite) => do
+                        ((kemtls_spec.message.ServerHello.suite hello)
+                          ==? suite)
+                      | (core_models.option.Option.None ) => do
+                        (kemtls_spec.base.list.contains
+                          (kemtls_spec.client.Config.suites config)
+                          (kemtls_spec.message.ServerHello.suite hello));
+                  match
+                    (← (kemtls_spec.alert.require
+                      suite_is_right
+                      kemtls_spec.alert.Alert.IllegalParameter))
+                  with
+                    | (core_models.result.Result.Ok  _) => do
+                      (kemtls_spec.alert.require
+                        (← ((kemtls_spec.message.ServerHello.compression_method
+                            hello)
+                          ==? (0 : u8)))
+                        kemtls_spec.alert.Alert.IllegalParameter)
+                    | (core_models.result.Result.Err  err) => do
+                      (pure (core_models.result.Result.Err err))
+                | (core_models.result.Result.Err  err) => do
+                  (pure (core_models.result.Result.Err err))
+            | (core_models.result.Result.Err  err) => do
+              (pure (core_models.result.Result.Err err))
+        | (core_models.result.Result.Err  err) => do
+          (pure (core_models.result.Result.Err err))
+    | (core_models.result.Result.Err  err) => do
+      (pure (core_models.result.Result.Err err))
+
+end kemtls_spec.client.hello
+
+
+namespace kemtls_spec.crypto
+
+@[spec]
+def is_empty
+    (B : Type)
+    (C : Type)
+    [trait_constr_is_empty_associated_type_i0 : Crypto.AssociatedTypes C B]
+    [trait_constr_is_empty_i0 : Crypto C B ]
+    (c : C)
+    (value : B) :
+    RustM Bool := do
+  (Crypto.equal C B c value (← (empty B C c)))
+
+end kemtls_spec.crypto
+
+
+namespace kemtls_spec.authentication
+
+@[spec]
+def require_no_context
+    (B : Type)
+    (C : Type)
+    [trait_constr_require_no_context_associated_type_i0 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_require_no_context_i0 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (context : B) :
+    RustM
+    (core_models.result.Result
+      rust_primitives.hax.Tuple0
+      kemtls_spec.alert.Alert)
+    := do
+  (kemtls_spec.alert.require
+    (← (kemtls_spec.crypto.is_empty B C c context))
+    kemtls_spec.alert.Alert.IllegalParameter)
+
+end kemtls_spec.authentication
+
+
+namespace kemtls_spec.extension
+
+--  The extensions that have a meaning in each place. ClientHello may carry all that we know.
+@[spec]
+def permitted (profile : kemtls_spec.profile.Profile) (place : Place) :
+    RustM (kemtls_spec.base.list.List u16) := do
+  match place with
+    | (Place.ClientHello ) => do
+      (kemtls_spec.base.list.Impl.push u16
+        (← (kemtls_spec.base.list.Impl.push u16
+          (← (kemtls_spec.base.list.Impl.push u16
+            (← (kemtls_spec.base.list.Impl.push u16
+              (← (kemtls_spec.base.list.Impl.push u16
+                (← (kemtls_spec.base.list.Impl.push u16
+                  (← (kemtls_spec.base.list.Impl.push u16
+                    (← (kemtls_spec.base.list.Impl.push u16
+                      (← (kemtls_spec.base.list.Impl.push u16
+                        (← (kemtls_spec.base.list.Impl.push u16
+                          (← (kemtls_spec.base.list.Impl.of u16 SERVER_NAME))
+                          SUPPORTED_GROUPS))
+                        SIGNATURE_ALGORITHMS))
+                      SIGNATURE_ALGORITHMS_CERT))
+                    ALPN))
+                  SUPPORTED_VERSIONS))
+                COOKIE))
+              KEY_SHARE))
+            (kemtls_spec.profile.Profile.stored_auth_key profile)))
+          (kemtls_spec.profile.Profile.early_auth profile)))
+        EARLY_DATA)
+    | (Place.HelloRetryRequest ) => do
+      (kemtls_spec.base.list.Impl.push u16
+        (← (kemtls_spec.base.list.Impl.push u16
+          (← (kemtls_spec.base.list.Impl.of u16 SUPPORTED_VERSIONS))
+          KEY_SHARE))
+        COOKIE)
+    | (Place.ServerHello ) => do
+      (kemtls_spec.base.list.Impl.push_if u16
+        (← (kemtls_spec.base.list.Impl.push u16
+          (← (kemtls_spec.base.list.Impl.push u16
+            (← (kemtls_spec.base.list.Impl.push u16
+              (← (kemtls_spec.base.list.Impl.of u16 SUPPORTED_VERSIONS))
+              KEY_SHARE))
+            (kemtls_spec.profile.Profile.stored_auth_key profile)))
+          (kemtls_spec.profile.Profile.early_auth profile)))
+        (kemtls_spec.profile.Profile.early_data_in_server_hello profile)
+        EARLY_DATA)
+    | (Place.EncryptedExtensions ) => do
+      (kemtls_spec.base.list.Impl.push_if u16
+        (← (kemtls_spec.base.list.Impl.push u16
+          (← (kemtls_spec.base.list.Impl.push u16
+            (← (kemtls_spec.base.list.Impl.of u16 SERVER_NAME))
+            SUPPORTED_GROUPS))
+          ALPN))
+        (← (!? (kemtls_spec.profile.Profile.early_data_in_server_hello
+          profile)))
+        EARLY_DATA)
+    | (Place.CertificateRequest ) => do
+      (kemtls_spec.base.list.Impl.push u16
+        (← (kemtls_spec.base.list.Impl.of u16 SIGNATURE_ALGORITHMS))
+        SIGNATURE_ALGORITHMS_CERT)
+    | (Place.Elsewhere ) => do
+      (kemtls_spec.base.list.Impl.empty u16 rust_primitives.hax.Tuple0.mk)
+
+end kemtls_spec.extension
+
+
+namespace kemtls_spec.client.hello
+
+--  RFC 8446, section 4.2: a server only answers what was offered, and each in its place.
+@[spec]
+def check_answers (B : Type)
+    (profile : kemtls_spec.profile.Profile)
+    (place : kemtls_spec.extension.Place)
+    (offered : (kemtls_spec.base.list.List u16))
+    (extensions :
+    (kemtls_spec.base.list.List
+      (kemtls_spec.base.list.Entry (kemtls_spec.extension.Body B)))) :
+    RustM
+    (core_models.result.Result
+      rust_primitives.hax.Tuple0
+      kemtls_spec.alert.Alert)
+    := do
+  match
+    (← (kemtls_spec.alert.require
+      (← (kemtls_spec.base.list.is_subset
+        (← (kemtls_spec.base.list.codes (kemtls_spec.extension.Body B)
+          extensions))
+        offered))
+      kemtls_spec.alert.Alert.UnsupportedExtension))
+  with
+    | (core_models.result.Result.Ok  _) => do
+      (kemtls_spec.alert.require
+        (← (kemtls_spec.base.list.is_subset
+          (← (kemtls_spec.base.list.codes (kemtls_spec.extension.Body B)
+            extensions))
+          (← (kemtls_spec.extension.permitted profile place))))
+        kemtls_spec.alert.Alert.IllegalParameter)
+    | (core_models.result.Result.Err  err) => do
+      (pure (core_models.result.Result.Err err))
+
+end kemtls_spec.client.hello
+
+
+namespace kemtls_spec.client.parameters
+
+--  Nothing authenticates this message before the server's Finished (AuthKEM, "Authenticating
+--  CertificateRequest").
+@[spec]
+def read_certificate_request
+    (B : Type)
+    (C : Type)
+    [trait_constr_read_certificate_request_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_read_certificate_request_i0 : core_models.clone.Clone B ]
+    [trait_constr_read_certificate_request_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_read_certificate_request_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (kemtls_spec.client.Config B))
+    (progress : (kemtls_spec.handshake.Progress B))
+    (request : (kemtls_spec.message.CertificateRequest B))
+    (raw : B) :
+    RustM
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2
+        (kemtls_spec.client.State B)
+        (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+      kemtls_spec.alert.Alert)
+    := do
+  match
+    (← (kemtls_spec.handshake.require_distinct B
+      (kemtls_spec.message.CertificateRequest.extensions request)))
+  with
+    | (core_models.result.Result.Ok  _) => do
+      match
+        (← (kemtls_spec.authentication.require_no_context B C
+          c
+          (kemtls_spec.message.CertificateRequest.context request)))
+      with
+        | (core_models.result.Result.Ok  _) => do
+          let known : (kemtls_spec.base.list.List u16) ←
+            (kemtls_spec.base.list.common
+              (← (kemtls_spec.base.list.codes (kemtls_spec.extension.Body B)
+                (kemtls_spec.message.CertificateRequest.extensions request)))
+              (← (kemtls_spec.extension.permitted
+                (kemtls_spec.client.Config.profile config)
+                kemtls_spec.extension.Place.ClientHello)));
+          match
+            (← (kemtls_spec.alert.require
+              (← (kemtls_spec.base.list.is_subset
+                known
+                (← (kemtls_spec.extension.permitted
+                  (kemtls_spec.client.Config.profile config)
+                  kemtls_spec.extension.Place.CertificateRequest))))
+              kemtls_spec.alert.Alert.IllegalParameter))
+          with
+            | (core_models.result.Result.Ok  _) => do
+              match
+                (← (kemtls_spec.alert.present (kemtls_spec.base.list.List u16)
+                  (← (kemtls_spec.extension.listed B
+                    (kemtls_spec.message.CertificateRequest.extensions request)
+                    kemtls_spec.extension.SIGNATURE_ALGORITHMS))
+                  kemtls_spec.alert.Alert.MissingExtension))
+              with
+                | (core_models.result.Result.Ok  schemes) => do
+                  (pure (core_models.result.Result.Ok
+                    (rust_primitives.hax.Tuple2.mk
+                      (kemtls_spec.client.State.WaitCertificate
+                        (← (kemtls_spec.handshake.record B progress raw))
+                        schemes)
+                      (← (kemtls_spec.base.list.Impl.empty
+                        (kemtls_spec.output.Output B)
+                        rust_primitives.hax.Tuple0.mk)))))
+                | (core_models.result.Result.Err  err) => do
+                  (pure (core_models.result.Result.Err err))
+            | (core_models.result.Result.Err  err) => do
+              (pure (core_models.result.Result.Err err))
+        | (core_models.result.Result.Err  err) => do
+          (pure (core_models.result.Result.Err err))
+    | (core_models.result.Result.Err  err) => do
+      (pure (core_models.result.Result.Err err))
+
+end kemtls_spec.client.parameters
+
+
+namespace kemtls_spec.codec.extensions
+
+@[spec]
+def shape_of
+    (profile : kemtls_spec.profile.Profile)
+    (place : kemtls_spec.extension.Place)
+    (code : u16) :
+    RustM Shape := do
+  if
+  (← (!? (← (kemtls_spec.base.list.contains
+    (← (kemtls_spec.extension.permitted profile place))
+    code)))) then do
+    (pure Shape.Opaque)
+  else do
+    if (← (code ==? kemtls_spec.extension.SERVER_NAME)) then do
+      (offer_or_answer place Shape.HostName Shape.Empty)
+    else do
+      if (← (code ==? kemtls_spec.extension.ALPN)) then do
+        (offer_or_answer place Shape.Protocols Shape.Protocol)
+      else do
+        if (← (code ==? kemtls_spec.extension.SUPPORTED_VERSIONS)) then do
+          (offer_or_answer place Shape.Versions Shape.Code)
+        else do
+          if (← (code ==? kemtls_spec.extension.KEY_SHARE)) then do
+            (key_share_shape place)
+          else do
+            if (← (code ==? kemtls_spec.extension.COOKIE)) then do
+              (pure Shape.Cookie)
+            else do
+              if
+              (← (code
+                ==? (kemtls_spec.profile.Profile.stored_auth_key profile))) then
+              do
+                (offer_or_answer place Shape.StoredKey Shape.StoredKeyAccepted)
+              else do
+                if
+                (← ((← (code
+                    ==? (kemtls_spec.profile.Profile.early_auth profile)))
+                  ||? (← (code ==? kemtls_spec.extension.EARLY_DATA)))) then do
+                  (pure Shape.Empty)
+                else do
+                  (pure Shape.Codes)
+
+@[spec]
+def Impl.put_hoisted
+    (self : ExtensionFormat)
+    (item :
+    (kemtls_spec.base.list.Entry
+      (kemtls_spec.extension.Body kemtls_spec.base.bytes.Bytes))) :
+    RustM (core_models.option.Option kemtls_spec.base.bytes.Bytes) := do
+  let shape : Shape ←
+    (shape_of
+      (ExtensionFormat.profile self)
+      (ExtensionFormat.place self)
+      (kemtls_spec.base.list.Entry.code item));
+  match
+    (← (encode_body
+      (ExtensionFormat.profile self)
+      shape
+      (kemtls_spec.base.list.Entry.value item)))
+  with
+    | (core_models.option.Option.Some  data) => do
+      (kemtls_spec.codec.vectors.put_entry
+        (0 : usize)
+        (kemtls_spec.base.list.Entry.code item)
+        data)
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+@[spec]
+def Impl.take_hoisted
+    (self : ExtensionFormat)
+    (input : kemtls_spec.base.bytes.Bytes) :
+    RustM
+    (core_models.option.Option
+      (rust_primitives.hax.Tuple2
+        (kemtls_spec.base.list.Entry
+          (kemtls_spec.extension.Body kemtls_spec.base.bytes.Bytes))
+        kemtls_spec.base.bytes.Bytes))
+    := do
+  match (← (kemtls_spec.codec.vectors.take_entry (0 : usize) input)) with
+    | (core_models.option.Option.Some  ⟨entry, rest⟩) => do
+      let shape : Shape ←
+        (shape_of
+          (ExtensionFormat.profile self)
+          (ExtensionFormat.place self)
+          (kemtls_spec.base.list.Entry.code entry));
+      match
+        (← (decode_body
+          (ExtensionFormat.profile self)
+          shape
+          (kemtls_spec.base.list.Entry.value entry)))
+      with
+        | (core_models.option.Option.Some  value) => do
+          (pure (core_models.option.Option.Some
+            (rust_primitives.hax.Tuple2.mk
+              (kemtls_spec.base.list.Entry.mk
+                (code := (kemtls_spec.base.list.Entry.code entry))
+                (value := value))
+              rest)))
+        | (core_models.option.Option.None ) => do
+          (pure core_models.option.Option.None)
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+@[reducible] instance Impl.AssociatedTypes :
+  kemtls_spec.base.list.Item.AssociatedTypes
+  ExtensionFormat
+  (kemtls_spec.base.list.Entry
+    (kemtls_spec.extension.Body kemtls_spec.base.bytes.Bytes))
+  where
+
+instance Impl :
+  kemtls_spec.base.list.Item
+  ExtensionFormat
+  (kemtls_spec.base.list.Entry
+    (kemtls_spec.extension.Body kemtls_spec.base.bytes.Bytes))
+  where
+  put := (Impl.put_hoisted)
+  take := (Impl.take_hoisted)
+
+@[spec]
+def put_extensions
+    (profile : kemtls_spec.profile.Profile)
+    (place : kemtls_spec.extension.Place)
+    (extensions :
+    (kemtls_spec.base.list.List
+      (kemtls_spec.base.list.Entry
+        (kemtls_spec.extension.Body kemtls_spec.base.bytes.Bytes)))) :
+    RustM (core_models.option.Option kemtls_spec.base.bytes.Bytes) := do
+  (kemtls_spec.codec.vectors.put_list
+    (kemtls_spec.base.list.Entry
+      (kemtls_spec.extension.Body kemtls_spec.base.bytes.Bytes))
+    ExtensionFormat
+    (ExtensionFormat.mk
+      (profile := (← (kemtls_spec.base.copy kemtls_spec.profile.Profile
+        profile)))
+      (place := place))
+    (0 : usize)
+    kemtls_spec.codec.vectors.MAX_16
+    extensions)
+
+@[spec]
+def take_extensions
+    (profile : kemtls_spec.profile.Profile)
+    (place : kemtls_spec.extension.Place)
+    (input : kemtls_spec.base.bytes.Bytes) :
+    RustM
+    (core_models.option.Option
+      (rust_primitives.hax.Tuple2
+        (kemtls_spec.base.list.List
+          (kemtls_spec.base.list.Entry
+            (kemtls_spec.extension.Body kemtls_spec.base.bytes.Bytes)))
+        kemtls_spec.base.bytes.Bytes))
+    := do
+  (kemtls_spec.codec.vectors.take_list
+    (kemtls_spec.base.list.Entry
+      (kemtls_spec.extension.Body kemtls_spec.base.bytes.Bytes))
+    ExtensionFormat
+    (ExtensionFormat.mk
+      (profile := (← (kemtls_spec.base.copy kemtls_spec.profile.Profile
+        profile)))
+      (place := place))
+    (0 : usize)
+    kemtls_spec.codec.vectors.MAX_16
+    input)
+
+--  A hello without extensions has no block at all. Older versions of TLS send such hellos, and
+--  are owed `protocol_version`.
+@[spec]
+def encode_hello_extensions
+    (profile : kemtls_spec.profile.Profile)
+    (place : kemtls_spec.extension.Place)
+    (extensions :
+    (kemtls_spec.base.list.List
+      (kemtls_spec.base.list.Entry
+        (kemtls_spec.extension.Body kemtls_spec.base.bytes.Bytes)))) :
+    RustM (core_models.option.Option kemtls_spec.base.bytes.Bytes) := do
+  if
+  (← (kemtls_spec.base.list.Impl.is_empty
+    (kemtls_spec.base.list.Entry
+      (kemtls_spec.extension.Body kemtls_spec.base.bytes.Bytes)) extensions))
+  then do
+    (pure (core_models.option.Option.Some
+      (← (kemtls_spec.base.bytes.Impl.empty rust_primitives.hax.Tuple0.mk))))
+  else do
+    (put_extensions profile place extensions)
+
+@[spec]
+def decode_some_extensions
+    (profile : kemtls_spec.profile.Profile)
+    (place : kemtls_spec.extension.Place)
+    (input : kemtls_spec.base.bytes.Bytes) :
+    RustM
+    (core_models.option.Option
+      (kemtls_spec.base.list.List
+        (kemtls_spec.base.list.Entry
+          (kemtls_spec.extension.Body kemtls_spec.base.bytes.Bytes))))
+    := do
+  match
+    (← (kemtls_spec.codec.vectors.whole
+      (kemtls_spec.base.list.List
+        (kemtls_spec.base.list.Entry
+          (kemtls_spec.extension.Body kemtls_spec.base.bytes.Bytes)))
+      (← (take_extensions profile place input))))
+  with
+    | (core_models.option.Option.Some  extensions) => do
+      match
+        (← (kemtls_spec.codec.vectors.check
+          (← (!? (← (kemtls_spec.base.list.Impl.is_empty
+            (kemtls_spec.base.list.Entry
+              (kemtls_spec.extension.Body kemtls_spec.base.bytes.Bytes))
+            extensions))))))
+      with
+        | (core_models.option.Option.Some  _) => do
+          (pure (core_models.option.Option.Some extensions))
+        | (core_models.option.Option.None ) => do
+          (pure core_models.option.Option.None)
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+@[spec]
+def decode_hello_extensions
+    (profile : kemtls_spec.profile.Profile)
+    (place : kemtls_spec.extension.Place)
+    (input : kemtls_spec.base.bytes.Bytes) :
+    RustM
+    (core_models.option.Option
+      (kemtls_spec.base.list.List
+        (kemtls_spec.base.list.Entry
+          (kemtls_spec.extension.Body kemtls_spec.base.bytes.Bytes))))
+    := do
+  if (← (kemtls_spec.base.bytes.Impl.is_empty input)) then do
+    (pure (core_models.option.Option.Some
+      (← (kemtls_spec.base.list.Impl.empty
+        (kemtls_spec.base.list.Entry
+          (kemtls_spec.extension.Body kemtls_spec.base.bytes.Bytes))
+        rust_primitives.hax.Tuple0.mk))))
+  else do
+    (decode_some_extensions profile place input)
+
+end kemtls_spec.codec.extensions
+
+
+namespace kemtls_spec.codec.messages
+
+--  RFC 8446, section 4.1.2.
+@[spec]
+def encode_client_hello
+    (profile : kemtls_spec.profile.Profile)
+    (hello : (kemtls_spec.message.ClientHello kemtls_spec.base.bytes.Bytes)) :
+    RustM (core_models.option.Option kemtls_spec.base.bytes.Bytes) := do
+  let version : kemtls_spec.base.bytes.Bytes ←
+    (kemtls_spec.base.bytes.Impl.of_u16
+      (kemtls_spec.message.ClientHello.legacy_version hello));
+  match
+    (← (kemtls_spec.codec.vectors.put_fixed
+      (32 : usize)
+      (kemtls_spec.message.ClientHello.random hello)))
+  with
+    | (core_models.option.Option.Some  random) => do
+      match
+        (← (kemtls_spec.codec.vectors.put_opaque
+          (0 : usize)
+          (32 : usize)
+          (kemtls_spec.message.ClientHello.session_id hello)))
+      with
+        | (core_models.option.Option.Some  session_id) => do
+          match
+            (← (kemtls_spec.codec.vectors.put_list
+              u16
+              kemtls_spec.codec.vectors.CodePoint
+              kemtls_spec.codec.vectors.CodePoint.mk
+              (2 : usize)
+              kemtls_spec.codec.vectors.MAX_16
+              (kemtls_spec.message.ClientHello.suites hello)))
+          with
+            | (core_models.option.Option.Some  suites) => do
+              match
+                (← (kemtls_spec.codec.vectors.put_opaque
+                  (1 : usize)
+                  kemtls_spec.codec.vectors.MAX_8
+                  (kemtls_spec.message.ClientHello.compression_methods hello)))
+              with
+                | (core_models.option.Option.Some  compression) => do
+                  match
+                    (← (kemtls_spec.codec.extensions.encode_hello_extensions
+                      profile
+                      kemtls_spec.extension.Place.ClientHello
+                      (kemtls_spec.message.ClientHello.extensions hello)))
+                  with
+                    | (core_models.option.Option.Some  extensions) => do
+                      (pure (core_models.option.Option.Some
+                        (← (kemtls_spec.base.bytes.Impl.concat
+                          (← (kemtls_spec.base.bytes.Impl.concat
+                            (← (kemtls_spec.base.bytes.Impl.concat
+                              (← (kemtls_spec.base.bytes.Impl.concat
+                                (← (kemtls_spec.base.bytes.Impl.concat
+                                  version
+                                  random))
+                                session_id))
+                              suites))
+                            compression))
+                          extensions))))
+                    | (core_models.option.Option.None ) => do
+                      (pure core_models.option.Option.None)
+                | (core_models.option.Option.None ) => do
+                  (pure core_models.option.Option.None)
+            | (core_models.option.Option.None ) => do
+              (pure core_models.option.Option.None)
+        | (core_models.option.Option.None ) => do
+          (pure core_models.option.Option.None)
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+@[spec]
+def decode_client_hello
+    (profile : kemtls_spec.profile.Profile)
+    (body : kemtls_spec.base.bytes.Bytes) :
+    RustM
+    (core_models.option.Option
+      (kemtls_spec.message.Message kemtls_spec.base.bytes.Bytes))
+    := do
+  match (← (kemtls_spec.base.bytes.Impl.take_u16 body)) with
+    | (core_models.option.Option.Some  ⟨legacy_version, rest⟩) => do
+      match (← (kemtls_spec.base.bytes.Impl.take rest (32 : usize))) with
+        | (core_models.option.Option.Some  ⟨random, rest⟩) => do
+          match
+            (← (kemtls_spec.codec.vectors.take_opaque
+              (0 : usize)
+              (32 : usize)
+              rest))
+          with
+            | (core_models.option.Option.Some  ⟨session_id, rest⟩) => do
+              match
+                (← (kemtls_spec.codec.vectors.take_list
+                  u16
+                  kemtls_spec.codec.vectors.CodePoint
+                  kemtls_spec.codec.vectors.CodePoint.mk
+                  (2 : usize)
+                  kemtls_spec.codec.vectors.MAX_16
+                  rest))
+              with
+                | (core_models.option.Option.Some  ⟨suites, rest⟩) => do
+                  match
+                    (← (kemtls_spec.codec.vectors.take_opaque
+                      (1 : usize)
+                      kemtls_spec.codec.vectors.MAX_8
+                      rest))
+                  with
+                    | (core_models.option.Option.Some
+                         ⟨compression_methods, rest⟩) => do
+                      match
+                        (← (kemtls_spec.codec.extensions.decode_hello_extensions
+                          profile
+                          kemtls_spec.extension.Place.ClientHello
+                          rest))
+                      with
+                        | (core_models.option.Option.Some  extensions) => do
+                          (pure (core_models.option.Option.Some
+                            (kemtls_spec.message.Message.ClientHello
+                              (kemtls_spec.message.ClientHello.mk
+                                (legacy_version := legacy_version)
+                                (random := random)
+                                (session_id := session_id)
+                                (suites := suites)
+                                (compression_methods := compression_methods)
+                                (extensions := extensions)))))
+                        | (core_models.option.Option.None ) => do
+                          (pure core_models.option.Option.None)
+                    | (core_models.option.Option.None ) => do
+                      (pure core_models.option.Option.None)
+                | (core_models.option.Option.None ) => do
+                  (pure core_models.option.Option.None)
+            | (core_models.option.Option.None ) => do
+              (pure core_models.option.Option.None)
+        | (core_models.option.Option.None ) => do
+          (pure core_models.option.Option.None)
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+--  RFC 8446, sections 4.1.3 and 4.1.4.
+@[spec]
+def encode_server_hello
+    (profile : kemtls_spec.profile.Profile)
+    (hello : (kemtls_spec.message.ServerHello kemtls_spec.base.bytes.Bytes)) :
+    RustM (core_models.option.Option kemtls_spec.base.bytes.Bytes) := do
+  let version : kemtls_spec.base.bytes.Bytes ←
+    (kemtls_spec.base.bytes.Impl.of_u16
+      (kemtls_spec.message.ServerHello.legacy_version hello));
+  match
+    (← (kemtls_spec.codec.vectors.put_fixed
+      (32 : usize)
+      (kemtls_spec.message.ServerHello.random hello)))
+  with
+    | (core_models.option.Option.Some  random) => do
+      match
+        (← (kemtls_spec.codec.vectors.put_opaque
+          (0 : usize)
+          (32 : usize)
+          (kemtls_spec.message.ServerHello.session_id hello)))
+      with
+        | (core_models.option.Option.Some  session_id) => do
+          let suite : kemtls_spec.base.bytes.Bytes ←
+            (kemtls_spec.base.bytes.Impl.of_u16
+              (kemtls_spec.message.ServerHello.suite hello));
+          let compression : kemtls_spec.base.bytes.Bytes ←
+            (kemtls_spec.base.bytes.Impl.of_u8
+              (kemtls_spec.message.ServerHello.compression_method hello));
+          match
+            (← (kemtls_spec.codec.extensions.encode_hello_extensions
+              profile
+              (← (server_hello_place
+                (kemtls_spec.message.ServerHello.random hello)))
+              (kemtls_spec.message.ServerHello.extensions hello)))
+          with
+            | (core_models.option.Option.Some  extensions) => do
+              (pure (core_models.option.Option.Some
+                (← (kemtls_spec.base.bytes.Impl.concat
+                  (← (kemtls_spec.base.bytes.Impl.concat
+                    (← (kemtls_spec.base.bytes.Impl.concat
+                      (← (kemtls_spec.base.bytes.Impl.concat
+                        (← (kemtls_spec.base.bytes.Impl.concat version random))
+                        session_id))
+                      suite))
+                    compression))
+                  extensions))))
+            | (core_models.option.Option.None ) => do
+              (pure core_models.option.Option.None)
+        | (core_models.option.Option.None ) => do
+          (pure core_models.option.Option.None)
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+@[spec]
+def decode_server_hello
+    (profile : kemtls_spec.profile.Profile)
+    (body : kemtls_spec.base.bytes.Bytes) :
+    RustM
+    (core_models.option.Option
+      (kemtls_spec.message.Message kemtls_spec.base.bytes.Bytes))
+    := do
+  match (← (kemtls_spec.base.bytes.Impl.take_u16 body)) with
+    | (core_models.option.Option.Some  ⟨legacy_version, rest⟩) => do
+      match (← (kemtls_spec.base.bytes.Impl.take rest (32 : usize))) with
+        | (core_models.option.Option.Some  ⟨random, rest⟩) => do
+          match
+            (← (kemtls_spec.codec.vectors.take_opaque
+              (0 : usize)
+              (32 : usize)
+              rest))
+          with
+            | (core_models.option.Option.Some  ⟨session_id, rest⟩) => do
+              match (← (kemtls_spec.base.bytes.Impl.take_u16 rest)) with
+                | (core_models.option.Option.Some  ⟨suite, rest⟩) => do
+                  match (← (kemtls_spec.base.bytes.Impl.take_u8 rest)) with
+                    | (core_models.option.Option.Some
+                         ⟨compression_method, rest⟩) => do
+                      match
+                        (← (kemtls_spec.codec.extensions.decode_hello_extensions
+                          profile
+                          (← (server_hello_place random))
+                          rest))
+                      with
+                        | (core_models.option.Option.Some  extensions) => do
+                          (pure (core_models.option.Option.Some
+                            (kemtls_spec.message.Message.ServerHello
+                              (kemtls_spec.message.ServerHello.mk
+                                (legacy_version := legacy_version)
+                                (random := random)
+                                (session_id := session_id)
+                                (suite := suite)
+                                (compression_method := compression_method)
+                                (extensions := extensions)))))
+                        | (core_models.option.Option.None ) => do
+                          (pure core_models.option.Option.None)
+                    | (core_models.option.Option.None ) => do
+                      (pure core_models.option.Option.None)
+                | (core_models.option.Option.None ) => do
+                  (pure core_models.option.Option.None)
+            | (core_models.option.Option.None ) => do
+              (pure core_models.option.Option.None)
+        | (core_models.option.Option.None ) => do
+          (pure core_models.option.Option.None)
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+--  RFC 8446, section 4.3.1.
+@[spec]
+def decode_encrypted_extensions
+    (profile : kemtls_spec.profile.Profile)
+    (body : kemtls_spec.base.bytes.Bytes) :
+    RustM
+    (core_models.option.Option
+      (kemtls_spec.message.Message kemtls_spec.base.bytes.Bytes))
+    := do
+  match
+    (← (kemtls_spec.codec.vectors.whole
+      (kemtls_spec.base.list.List
+        (kemtls_spec.base.list.Entry
+          (kemtls_spec.extension.Body kemtls_spec.base.bytes.Bytes)))
+      (← (kemtls_spec.codec.extensions.take_extensions
+        profile
+        kemtls_spec.extension.Place.EncryptedExtensions
+        body))))
+  with
+    | (core_models.option.Option.Some  extensions) => do
+      (pure (core_models.option.Option.Some
+        (kemtls_spec.message.Message.EncryptedExtensions extensions)))
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+--  RFC 8446, section 4.3.2.
+@[spec]
+def encode_certificate_request
+    (profile : kemtls_spec.profile.Profile)
+    (request :
+    (kemtls_spec.message.CertificateRequest kemtls_spec.base.bytes.Bytes)) :
+    RustM (core_models.option.Option kemtls_spec.base.bytes.Bytes) := do
+  match
+    (← (kemtls_spec.codec.vectors.put_opaque
+      (0 : usize)
+      kemtls_spec.codec.vectors.MAX_8
+      (kemtls_spec.message.CertificateRequest.context request)))
+  with
+    | (core_models.option.Option.Some  context) => do
+      match
+        (← (kemtls_spec.codec.extensions.put_extensions
+          profile
+          kemtls_spec.extension.Place.CertificateRequest
+          (kemtls_spec.message.CertificateRequest.extensions request)))
+      with
+        | (core_models.option.Option.Some  extensions) => do
+          (pure (core_models.option.Option.Some
+            (← (kemtls_spec.base.bytes.Impl.concat context extensions))))
+        | (core_models.option.Option.None ) => do
+          (pure core_models.option.Option.None)
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+@[spec]
+def decode_certificate_request
+    (profile : kemtls_spec.profile.Profile)
+    (body : kemtls_spec.base.bytes.Bytes) :
+    RustM
+    (core_models.option.Option
+      (kemtls_spec.message.Message kemtls_spec.base.bytes.Bytes))
+    := do
+  match
+    (← (kemtls_spec.codec.vectors.take_opaque
+      (0 : usize)
+      kemtls_spec.codec.vectors.MAX_8
+      body))
+  with
+    | (core_models.option.Option.Some  ⟨context, rest⟩) => do
+      match
+        (← (kemtls_spec.codec.vectors.whole
+          (kemtls_spec.base.list.List
+            (kemtls_spec.base.list.Entry
+              (kemtls_spec.extension.Body kemtls_spec.base.bytes.Bytes)))
+          (← (kemtls_spec.codec.extensions.take_extensions
+            profile
+            kemtls_spec.extension.Place.CertificateRequest
+            rest))))
+      with
+        | (core_models.option.Option.Some  extensions) => do
+          (pure (core_models.option.Option.Some
+            (kemtls_spec.message.Message.CertificateRequest
+              (kemtls_spec.message.CertificateRequest.mk
+                (context := context)
+                (extensions := extensions)))))
+        | (core_models.option.Option.None ) => do
+          (pure core_models.option.Option.None)
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+@[spec]
+def Impl.put_hoisted
+    (self : CertificateFormat)
+    (item : (kemtls_spec.message.CertificateEntry kemtls_spec.base.bytes.Bytes))
+    :
+    RustM (core_models.option.Option kemtls_spec.base.bytes.Bytes) := do
+  match
+    (← (kemtls_spec.codec.vectors.put_opaque
+      (1 : usize)
+      kemtls_spec.codec.vectors.MAX_24
+      (kemtls_spec.message.CertificateEntry.certificate item)))
+  with
+    | (core_models.option.Option.Some  certificate) => do
+      match
+        (← (kemtls_spec.codec.extensions.put_extensions
+          (CertificateFormat.profile self)
+          kemtls_spec.extension.Place.Elsewhere
+          (kemtls_spec.message.CertificateEntry.extensions item)))
+      with
+        | (core_models.option.Option.Some  extensions) => do
+          (pure (core_models.option.Option.Some
+            (← (kemtls_spec.base.bytes.Impl.concat certificate extensions))))
+        | (core_models.option.Option.None ) => do
+          (pure core_models.option.Option.None)
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+@[spec]
+def Impl.take_hoisted
+    (self : CertificateFormat)
+    (input : kemtls_spec.base.bytes.Bytes) :
+    RustM
+    (core_models.option.Option
+      (rust_primitives.hax.Tuple2
+        (kemtls_spec.message.CertificateEntry kemtls_spec.base.bytes.Bytes)
+        kemtls_spec.base.bytes.Bytes))
+    := do
+  match
+    (← (kemtls_spec.codec.vectors.take_opaque
+      (1 : usize)
+      kemtls_spec.codec.vectors.MAX_24
+      input))
+  with
+    | (core_models.option.Option.Some  ⟨certificate, rest⟩) => do
+      match
+        (← (kemtls_spec.codec.extensions.take_extensions
+          (CertificateFormat.profile self)
+          kemtls_spec.extension.Place.Elsewhere
+          rest))
+      with
+        | (core_models.option.Option.Some  ⟨extensions, rest⟩) => do
+          (pure (core_models.option.Option.Some
+            (rust_primitives.hax.Tuple2.mk
+              (kemtls_spec.message.CertificateEntry.mk
+                (certificate := certificate)
+                (extensions := extensions))
+              rest)))
+        | (core_models.option.Option.None ) => do
+          (pure core_models.option.Option.None)
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+@[reducible] instance Impl.AssociatedTypes :
+  kemtls_spec.base.list.Item.AssociatedTypes
+  CertificateFormat
+  (kemtls_spec.message.CertificateEntry kemtls_spec.base.bytes.Bytes)
+  where
+
+instance Impl :
+  kemtls_spec.base.list.Item
+  CertificateFormat
+  (kemtls_spec.message.CertificateEntry kemtls_spec.base.bytes.Bytes)
+  where
+  put := (Impl.put_hoisted)
+  take := (Impl.take_hoisted)
+
+--  RFC 8446, section 4.4.2.
+@[spec]
+def encode_certificate
+    (profile : kemtls_spec.profile.Profile)
+    (certificate :
+    (kemtls_spec.message.Certificate kemtls_spec.base.bytes.Bytes)) :
+    RustM (core_models.option.Option kemtls_spec.base.bytes.Bytes) := do
+  match
+    (← (kemtls_spec.codec.vectors.put_opaque
+      (0 : usize)
+      kemtls_spec.codec.vectors.MAX_8
+      (kemtls_spec.message.Certificate.context certificate)))
+  with
+    | (core_models.option.Option.Some  context) => do
+      match
+        (← (kemtls_spec.codec.vectors.put_list
+          (kemtls_spec.message.CertificateEntry kemtls_spec.base.bytes.Bytes)
+          CertificateFormat
+          (CertificateFormat.mk
+            (profile := (← (kemtls_spec.base.copy kemtls_spec.profile.Profile
+              profile))))
+          (0 : usize)
+          kemtls_spec.codec.vectors.MAX_24
+          (kemtls_spec.message.Certificate.chain certificate)))
+      with
+        | (core_models.option.Option.Some  chain) => do
+          (pure (core_models.option.Option.Some
+            (← (kemtls_spec.base.bytes.Impl.concat context chain))))
+        | (core_models.option.Option.None ) => do
+          (pure core_models.option.Option.None)
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+@[spec]
+def decode_certificate
+    (profile : kemtls_spec.profile.Profile)
+    (body : kemtls_spec.base.bytes.Bytes) :
+    RustM
+    (core_models.option.Option
+      (kemtls_spec.message.Message kemtls_spec.base.bytes.Bytes))
+    := do
+  match
+    (← (kemtls_spec.codec.vectors.take_opaque
+      (0 : usize)
+      kemtls_spec.codec.vectors.MAX_8
+      body))
+  with
+    | (core_models.option.Option.Some  ⟨context, rest⟩) => do
+      match
+        (← (kemtls_spec.codec.vectors.whole
+          (kemtls_spec.base.list.List
+            (kemtls_spec.message.CertificateEntry kemtls_spec.base.bytes.Bytes))
+          (← (kemtls_spec.codec.vectors.take_list
+            (kemtls_spec.message.CertificateEntry kemtls_spec.base.bytes.Bytes)
+            CertificateFormat
+            (CertificateFormat.mk
+              (profile := (← (kemtls_spec.base.copy kemtls_spec.profile.Profile
+                profile))))
+            (0 : usize)
+            kemtls_spec.codec.vectors.MAX_24
+            rest))))
+      with
+        | (core_models.option.Option.Some  chain) => do
+          (pure (core_models.option.Option.Some
+            (kemtls_spec.message.Message.Certificate
+              (kemtls_spec.message.Certificate.mk
+                (context := context)
+                (chain := chain)))))
+        | (core_models.option.Option.None ) => do
+          (pure core_models.option.Option.None)
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+--  RFC 8446, section 4.6.1.
+@[spec]
+def encode_new_session_ticket
+    (profile : kemtls_spec.profile.Profile)
+    (message :
+    (kemtls_spec.message.NewSessionTicket kemtls_spec.base.bytes.Bytes)) :
+    RustM (core_models.option.Option kemtls_spec.base.bytes.Bytes) := do
+  match
+    (← (kemtls_spec.codec.vectors.put_fixed
+      (8 : usize)
+      (kemtls_spec.message.NewSessionTicket.timing message)))
+  with
+    | (core_models.option.Option.Some  timing) => do
+      match
+        (← (kemtls_spec.codec.vectors.put_opaque
+          (0 : usize)
+          kemtls_spec.codec.vectors.MAX_8
+          (kemtls_spec.message.NewSessionTicket.nonce message)))
+      with
+        | (core_models.option.Option.Some  nonce) => do
+          match
+            (← (kemtls_spec.codec.vectors.put_opaque
+              (1 : usize)
+              kemtls_spec.codec.vectors.MAX_16
+              (kemtls_spec.message.NewSessionTicket.ticket message)))
+          with
+            | (core_models.option.Option.Some  ticket) => do
+              match
+                (← (kemtls_spec.codec.extensions.put_extensions
+                  profile
+                  kemtls_spec.extension.Place.Elsewhere
+                  (kemtls_spec.message.NewSessionTicket.extensions message)))
+              with
+                | (core_models.option.Option.Some  extensions) => do
+                  (pure (core_models.option.Option.Some
+                    (← (kemtls_spec.base.bytes.Impl.concat
+                      (← (kemtls_spec.base.bytes.Impl.concat
+                        (← (kemtls_spec.base.bytes.Impl.concat timing nonce))
+                        ticket))
+                      extensions))))
+                | (core_models.option.Option.None ) => do
+                  (pure core_models.option.Option.None)
+            | (core_models.option.Option.None ) => do
+              (pure core_models.option.Option.None)
+        | (core_models.option.Option.None ) => do
+          (pure core_models.option.Option.None)
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+@[spec]
+def encode_message_body
+    (profile : kemtls_spec.profile.Profile)
+    (message : (kemtls_spec.message.Message kemtls_spec.base.bytes.Bytes)) :
+    RustM (core_models.option.Option kemtls_spec.base.bytes.Bytes) := do
+  match message with
+    | (kemtls_spec.message.Message.ClientHello  hello) => do
+      (encode_client_hello profile hello)
+    | (kemtls_spec.message.Message.ServerHello  hello) => do
+      (encode_server_hello profile hello)
+    | (kemtls_spec.message.Message.EncryptedExtensions  extensions) => do
+      (kemtls_spec.codec.extensions.put_extensions
+        profile
+        kemtls_spec.extension.Place.EncryptedExtensions
+        extensions)
+    | (kemtls_spec.message.Message.CertificateRequest  request) => do
+      (encode_certificate_request profile request)
+    | (kemtls_spec.message.Message.Certificate  certificate) => do
+      (encode_certificate profile certificate)
+    | (kemtls_spec.message.Message.KemEncapsulation  encapsulation) => do
+      (encode_kem_encapsulation encapsulation)
+    | (kemtls_spec.message.Message.EndOfEarlyData ) => do
+      (pure (core_models.option.Option.Some
+        (← (kemtls_spec.base.bytes.Impl.empty rust_primitives.hax.Tuple0.mk))))
+    | (kemtls_spec.message.Message.Finished  verify_data) => do
+      (pure (core_models.option.Option.Some
+        (← (kemtls_spec.base.copy kemtls_spec.base.bytes.Bytes verify_data))))
+    | (kemtls_spec.message.Message.NewSessionTicket  ticket) => do
+      (encode_new_session_ticket profile ticket)
+    | (kemtls_spec.message.Message.KeyUpdate  request) => do
+      (pure (core_models.option.Option.Some
+        (← (kemtls_spec.base.bytes.Impl.of_u8 request))))
+    | (kemtls_spec.message.Message.MessageHash  digest) => do
+      (pure (core_models.option.Option.Some
+        (← (kemtls_spec.base.copy kemtls_spec.base.bytes.Bytes digest))))
+
+@[spec]
+def encode
+    (profile : kemtls_spec.profile.Profile)
+    (message : (kemtls_spec.message.Message kemtls_spec.base.bytes.Bytes)) :
+    RustM (core_models.option.Option kemtls_spec.base.bytes.Bytes) := do
+  match (← (encode_message_body profile message)) with
+    | (core_models.option.Option.Some  body) => do
+      match
+        (← (kemtls_spec.codec.vectors.put_opaque
+          (0 : usize)
+          kemtls_spec.codec.vectors.MAX_24
+          body))
+      with
+        | (core_models.option.Option.Some  body) => do
+          (pure (core_models.option.Option.Some
+            (← (kemtls_spec.base.bytes.Impl.concat
+              (← (kemtls_spec.base.bytes.Impl.of_u8
+                (← (type_of kemtls_spec.base.bytes.Bytes profile message))))
+              body))))
+        | (core_models.option.Option.None ) => do
+          (pure core_models.option.Option.None)
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+@[spec]
+def decode_new_session_ticket
+    (profile : kemtls_spec.profile.Profile)
+    (body : kemtls_spec.base.bytes.Bytes) :
+    RustM
+    (core_models.option.Option
+      (kemtls_spec.message.Message kemtls_spec.base.bytes.Bytes))
+    := do
+  match (← (kemtls_spec.base.bytes.Impl.take body (8 : usize))) with
+    | (core_models.option.Option.Some  ⟨timing, rest⟩) => do
+      match
+        (← (kemtls_spec.codec.vectors.take_opaque
+          (0 : usize)
+          kemtls_spec.codec.vectors.MAX_8
+          rest))
+      with
+        | (core_models.option.Option.Some  ⟨nonce, rest⟩) => do
+          match
+            (← (kemtls_spec.codec.vectors.take_opaque
+              (1 : usize)
+              kemtls_spec.codec.vectors.MAX_16
+              rest))
+          with
+            | (core_models.option.Option.Some  ⟨ticket, rest⟩) => do
+              match
+                (← (kemtls_spec.codec.vectors.whole
+                  (kemtls_spec.base.list.List
+                    (kemtls_spec.base.list.Entry
+                      (kemtls_spec.extension.Body
+                        kemtls_spec.base.bytes.Bytes)))
+                  (← (kemtls_spec.codec.extensions.take_extensions
+                    profile
+                    kemtls_spec.extension.Place.Elsewhere
+                    rest))))
+              with
+                | (core_models.option.Option.Some  extensions) => do
+                  (pure (core_models.option.Option.Some
+                    (kemtls_spec.message.Message.NewSessionTicket
+                      (kemtls_spec.message.NewSessionTicket.mk
+                        (timing := timing)
+                        (nonce := nonce)
+                        (ticket := ticket)
+                        (extensions := extensions)))))
+                | (core_models.option.Option.None ) => do
+                  (pure core_models.option.Option.None)
+            | (core_models.option.Option.None ) => do
+              (pure core_models.option.Option.None)
+        | (core_models.option.Option.None ) => do
+          (pure core_models.option.Option.None)
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+@[spec]
+def decode_message_body
+    (profile : kemtls_spec.profile.Profile)
+    (message_type : u8)
+    (body : kemtls_spec.base.bytes.Bytes) :
+    RustM
+    (core_models.option.Option
+      (kemtls_spec.message.Message kemtls_spec.base.bytes.Bytes))
+    := do
+  if (← (message_type ==? kemtls_spec.message.CLIENT_HELLO)) then do
+    (decode_client_hello profile body)
+  else do
+    if (← (message_type ==? kemtls_spec.message.SERVER_HELLO)) then do
+      (decode_server_hello profile body)
+    else do
+      if (← (message_type ==? kemtls_spec.message.ENCRYPTED_EXTENSIONS)) then do
+        (decode_encrypted_extensions profile body)
+      else do
+        if
+        (← (message_type ==? kemtls_spec.message.CERTIFICATE_REQUEST)) then do
+          (decode_certificate_request profile body)
+        else do
+          if (← (message_type ==? kemtls_spec.message.CERTIFICATE)) then do
+            (decode_certificate profile body)
+          else do
+            if
+            (← (message_type ==? kemtls_spec.message.END_OF_EARLY_DATA)) then do
+              (decode_end_of_early_data body)
+            else do
+              if (← (message_type ==? kemtls_spec.message.FINISHED)) then do
+                (pure (core_models.option.Option.Some
+                  (kemtls_spec.message.Message.Finished
+                    (← (kemtls_spec.base.copy kemtls_spec.base.bytes.Bytes
+                      body)))))
+              else do
+                if
+                (← (message_type ==? kemtls_spec.message.NEW_SESSION_TICKET))
+                then do
+                  (decode_new_session_ticket profile body)
+                else do
+                  if
+                  (← (message_type ==? kemtls_spec.message.KEY_UPDATE)) then do
+                    (decode_key_update body)
+                  else do
+                    if
+                    (← (message_type ==? kemtls_spec.message.MESSAGE_HASH)) then
+                    do
+                      (pure (core_models.option.Option.Some
+                        (kemtls_spec.message.Message.MessageHash
+                          (← (kemtls_spec.base.copy kemtls_spec.base.bytes.Bytes
+                            body)))))
+                    else do
+                      if
+                      (← (message_type
+                        ==? (kemtls_spec.profile.Profile.kem_encapsulation_type
+                          profile))) then do
+                        (decode_kem_encapsulation body)
+                      else do
+                        (pure core_models.option.Option.None)
+
+@[spec]
+def decode
+    (profile : kemtls_spec.profile.Profile)
+    (input : kemtls_spec.base.bytes.Bytes) :
+    RustM
+    (core_models.option.Option
+      (kemtls_spec.message.Message kemtls_spec.base.bytes.Bytes))
+    := do
+  match (← (kemtls_spec.base.bytes.Impl.take_u8 input)) with
+    | (core_models.option.Option.Some  ⟨message_type, rest⟩) => do
+      match
+        (← (kemtls_spec.codec.vectors.whole kemtls_spec.base.bytes.Bytes
+          (← (kemtls_spec.codec.vectors.take_opaque
+            (0 : usize)
+            kemtls_spec.codec.vectors.MAX_24
+            rest))))
+      with
+        | (core_models.option.Option.Some  body) => do
+          (decode_message_body profile message_type body)
+        | (core_models.option.Option.None ) => do
+          (pure core_models.option.Option.None)
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+end kemtls_spec.codec.messages
+
+
+namespace kemtls_spec.extension
+
+@[spec]
+def stored_key
+    (B : Type)
+    [trait_constr_stored_key_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_stored_key_i0 : core_models.clone.Clone B ]
+    (extensions :
+    (kemtls_spec.base.list.List (kemtls_spec.base.list.Entry (Body B))))
+    (profile : kemtls_spec.profile.Profile) :
+    RustM (core_models.option.Option (StoredKey B)) := do
+  match
+    (← (kemtls_spec.base.list.lookup (Body B)
+      extensions
+      (kemtls_spec.profile.Profile.stored_auth_key profile)))
+  with
+    | (core_models.option.Option.Some  (Body.StoredKey  stored)) => do
+      (pure (core_models.option.Option.Some stored))
+    | _ => do (pure core_models.option.Option.None)
+
+end kemtls_spec.extension
+
+
+namespace kemtls_spec.handshake
+
+--  A message of our own that does not fit its encoding is our fault.
+@[spec]
+def encode
+    (B : Type)
+    (C : Type)
+    [trait_constr_encode_associated_type_i0 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_encode_i0 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (profile : kemtls_spec.profile.Profile)
+    (message : (kemtls_spec.message.Message B)) :
+    RustM (core_models.result.Result B kemtls_spec.alert.Alert) := do
+  (kemtls_spec.alert.present B
+    (← (kemtls_spec.crypto.Crypto.encode C B c profile message))
+    kemtls_spec.alert.Alert.InternalError)
+
+end kemtls_spec.handshake
+
+
+namespace kemtls_spec.client.hello
+
+@[spec]
+def encode_hello
+    (B : Type)
+    (C : Type)
+    [trait_constr_encode_hello_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_encode_hello_i0 : core_models.clone.Clone B ]
+    [trait_constr_encode_hello_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_encode_hello_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (kemtls_spec.client.Config B))
+    (randomness : (kemtls_spec.client.Randomness B))
+    (extensions :
+    (kemtls_spec.base.list.List
+      (kemtls_spec.base.list.Entry (kemtls_spec.extension.Body B)))) :
+    RustM (core_models.result.Result B kemtls_spec.alert.Alert) := do
+  let hello : (kemtls_spec.message.ClientHello B) :=
+    (kemtls_spec.message.ClientHello.mk
+      (legacy_version := kemtls_spec.profile.TLS_1_2)
+      (random := (← (kemtls_spec.base.copy B
+        (kemtls_spec.client.Randomness.random randomness))))
+      (session_id := (← (session_id B C c config randomness)))
+      (suites := (← (kemtls_spec.base.copy (kemtls_spec.base.list.List u16)
+        (kemtls_spec.client.Config.suites config))))
+      (compression_methods := (← (kemtls_spec.crypto.Crypto.literal
+        C
+        B c (← (kemtls_spec.base.bytes.Impl.of_u8 (0 : u8))))))
+      (extensions := (← (kemtls_spec.base.copy
+        (kemtls_spec.base.list.List
+          (kemtls_spec.base.list.Entry (kemtls_spec.extension.Body B)))
+        extensions))));
+  (kemtls_spec.handshake.encode B C
+    c
+    (kemtls_spec.client.Config.profile config)
+    (kemtls_spec.message.Message.ClientHello hello))
+
+end kemtls_spec.client.hello
+
+
+namespace kemtls_spec.handshake
+
+--  Encodes a message, adds it to the transcript and sends it.
+@[spec]
+def send
+    (B : Type)
+    (C : Type)
+    [trait_constr_send_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_send_i0 : core_models.clone.Clone B ]
+    [trait_constr_send_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_send_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (profile : kemtls_spec.profile.Profile)
+    (progress : (Progress B))
+    (epoch : kemtls_spec.output.Epoch)
+    (message : (kemtls_spec.message.Message B)) :
+    RustM
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2
+        (Progress B)
+        (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+      kemtls_spec.alert.Alert)
+    := do
+  match (← (encode B C c profile message)) with
+    | (core_models.result.Result.Ok  raw) => do
+      (pure (core_models.result.Result.Ok
+        (rust_primitives.hax.Tuple2.mk
+          (← (record B progress raw))
+          (← (kemtls_spec.base.list.Impl.of (kemtls_spec.output.Output B)
+            (kemtls_spec.output.Output.Send epoch raw))))))
+    | (core_models.result.Result.Err  err) => do
+      (pure (core_models.result.Result.Err err))
+
+end kemtls_spec.handshake
+
+
+namespace kemtls_spec.client.finish
+
+@[spec]
+def send_end_of_early_data
+    (B : Type)
+    (C : Type)
+    [trait_constr_send_end_of_early_data_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_send_end_of_early_data_i0 : core_models.clone.Clone B ]
+    [trait_constr_send_end_of_early_data_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_send_end_of_early_data_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (kemtls_spec.client.Config B))
+    (progress : (kemtls_spec.handshake.Progress B)) :
+    RustM
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2
+        (kemtls_spec.handshake.Progress B)
+        (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+      kemtls_spec.alert.Alert)
+    := do
+  match
+    (← (kemtls_spec.handshake.send B C
+      c
+      (kemtls_spec.client.Config.profile config)
+      progress
+      kemtls_spec.output.Epoch.EarlyData
+      kemtls_spec.message.Message.EndOfEarlyData))
+  with
+    | (core_models.result.Result.Ok  ⟨progress, sent⟩) => do
+      let outputs : (kemtls_spec.base.list.List (kemtls_spec.output.Output B)) ←
+        (kemtls_spec.base.list.Impl.push (kemtls_spec.output.Output B)
+          sent
+          (kemtls_spec.output.Output.WriteKey
+            (← (kemtls_spec.base.copy (kemtls_spec.output.TrafficKey B)
+              (kemtls_spec.handshake.Progress.client_handshake_key
+                progress)))));
+      (pure (core_models.result.Result.Ok
+        (rust_primitives.hax.Tuple2.mk progress outputs)))
+    | (core_models.result.Result.Err  err) => do
+      (pure (core_models.result.Result.Err err))
+
+@[spec]
+def end_early_data
+    (B : Type)
+    (C : Type)
+    [trait_constr_end_early_data_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_end_early_data_i0 : core_models.clone.Clone B ]
+    [trait_constr_end_early_data_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_end_early_data_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (kemtls_spec.client.Config B))
+    (progress : (kemtls_spec.handshake.Progress B)) :
+    RustM
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2
+        (kemtls_spec.handshake.Progress B)
+        (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+      kemtls_spec.alert.Alert)
+    := do
+  if
+  (kemtls_spec.handshake.Session.early_data_accepted
+    (kemtls_spec.handshake.Progress.session progress)) then do
+    (send_end_of_early_data B C c config progress)
+  else do
+    (pure (core_models.result.Result.Ok
+      (rust_primitives.hax.Tuple2.mk
+        progress
+        (← (kemtls_spec.base.list.Impl.empty (kemtls_spec.output.Output B)
+          rust_primitives.hax.Tuple0.mk)))))
+
+end kemtls_spec.client.finish
+
+
+namespace kemtls_spec.handshake
+
+--  RFC 8446, section 4.4.1: what stands for the first ClientHello after HelloRetryRequest.
+@[spec]
+def message_hash
+    (B : Type)
+    (C : Type)
+    [trait_constr_message_hash_associated_type_i0 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_message_hash_i0 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (profile : kemtls_spec.profile.Profile)
+    (suite : u16)
+    (transcript : (kemtls_spec.base.list.List B)) :
+    RustM (core_models.result.Result B kemtls_spec.alert.Alert) := do
+  (encode B C
+    c
+    profile
+    (kemtls_spec.message.Message.MessageHash
+      (← (kemtls_spec.crypto.Crypto.digest
+        C
+        B c (← (kemtls_spec.profile.hash_of suite)) transcript))))
+
+end kemtls_spec.handshake
+
+
+namespace kemtls_spec.client.hello
+
+--  C1R_retry_hello: the second ClientHello (RFC 8446, section 4.1.4; P13).
+@[spec]
+def retry_hello
+    (B : Type)
+    (C : Type)
+    [trait_constr_retry_hello_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_retry_hello_i0 : core_models.clone.Clone B ]
+    [trait_constr_retry_hello_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_retry_hello_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (kemtls_spec.client.Config B))
+    (randomness : (kemtls_spec.client.Randomness B))
+    (offer : (kemtls_spec.client.Offer B))
+    (request : (kemtls_spec.message.ServerHello B))
+    (raw : B) :
+    RustM
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2
+        (kemtls_spec.client.State B)
+        (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+      kemtls_spec.alert.Alert)
+    := do
+  match
+    (← (kemtls_spec.alert.require
+      (← (!? (← (kemtls_spec.alert.is_present u16
+        (kemtls_spec.client.Offer.retry_suite offer)))))
+      kemtls_spec.alert.Alert.UnexpectedMessage))
+  with
+    | (core_models.result.Result.Ok  _) => do
+      match (← (check_hello B C c config randomness offer request)) with
+        | (core_models.result.Result.Ok  _) => do
+          match
+            (← (check_answers B
+              (kemtls_spec.client.Config.profile config)
+              kemtls_spec.extension.Place.HelloRetryRequest
+              (← (kemtls_spec.base.list.Impl.push u16
+                (← (kemtls_spec.base.copy (kemtls_spec.base.list.List u16)
+                  (kemtls_spec.client.Offer.extensions offer)))
+                kemtls_spec.extension.COOKIE))
+              (kemtls_spec.message.ServerHello.extensions request)))
+          with
+            | (core_models.result.Result.Ok  _) => do
+              let cookie : (core_models.option.Option B) ←
+                (kemtls_spec.extension.cookie B
+                  (kemtls_spec.message.ServerHello.extensions request));
+              let named_group : (core_models.option.Option u16) ←
+                (kemtls_spec.extension.selected B
+                  (kemtls_spec.message.ServerHello.extensions request)
+                  kemtls_spec.extension.KEY_SHARE);
+              match
+                (← (kemtls_spec.alert.require
+                  (← ((← (kemtls_spec.alert.is_present B cookie))
+                    ||? (← (kemtls_spec.alert.is_present u16 named_group))))
+                  kemtls_spec.alert.Alert.IllegalParameter))
+              with
+                | (core_models.result.Result.Ok  _) => do
+                  match
+                    (← (retry_share B C c config randomness offer named_group))
+                  with
+                    | (core_models.result.Result.Ok  ⟨group, share⟩) => do
+                      match
+                        (← (kemtls_spec.handshake.message_hash B C
+                          c
+                          (kemtls_spec.client.Config.profile config)
+                          (kemtls_spec.message.ServerHello.suite request)
+                          (kemtls_spec.client.Offer.transcript offer)))
+                      with
+                        | (core_models.result.Result.Ok  first_hello) => do
+                          let
+                            extensions : (kemtls_spec.base.list.List
+                              (kemtls_spec.base.list.Entry
+                                (kemtls_spec.extension.Body B))) ←
+                            (hello_extensions B C
+                              c
+                              config
+                              cookie
+                              group
+                              share
+                              (kemtls_spec.client.Offer.stored offer));
+                          match
+                            (← (encode_hello B C
+                              c
+                              config
+                              randomness
+                              extensions))
+                          with
+                            | (core_models.result.Result.Ok  hello) => do
+                              let transcript : (kemtls_spec.base.list.List B) ←
+                                (kemtls_spec.base.list.Impl.push B
+                                  (← (kemtls_spec.base.list.Impl.push B
+                                    (← (kemtls_spec.base.list.Impl.of B
+                                      first_hello))
+                                    (← (kemtls_spec.base.copy B raw))))
+                                  (← (kemtls_spec.base.copy B hello)));
+                              let
+                                outputs : (kemtls_spec.base.list.List
+                                  (kemtls_spec.output.Output B)) ←
+                                (kemtls_spec.base.list.Impl.push
+                                  (kemtls_spec.output.Output B)
+                                  (← (kemtls_spec.base.list.Impl.push_if
+                                    (kemtls_spec.output.Output B)
+                                    (← (kemtls_spec.base.list.Impl.of
+                                      (kemtls_spec.output.Output B)
+                                      kemtls_spec.output.Output.DropEarlyKeys))
+                                    (← (owes_change_cipher_spec B config offer))
+                                    kemtls_spec.output.Output.SendChangeCipherSpec))
+                                  (kemtls_spec.output.Output.Send
+                                    kemtls_spec.output.Epoch.Plaintext
+                                    hello));
+                              let offer : (kemtls_spec.client.Offer B) :=
+                                (kemtls_spec.client.Offer.mk
+                                  (transcript := transcript)
+                                  (extensions := (← (kemtls_spec.base.list.codes
+                                    (kemtls_spec.extension.Body B) extensions)))
+                                  (group := group)
+                                  (share := share)
+                                  (stored := (kemtls_spec.client.Offer.stored
+                                    offer))
+                                  (early_certificate :=
+                                  core_models.option.Option.None)
+                                  (early_data := false)
+                                  (retry_suite :=
+                                  (core_models.option.Option.Some
+                                    (kemtls_spec.message.ServerHello.suite
+                                      request))));
+                              (pure (core_models.result.Result.Ok
+                                (rust_primitives.hax.Tuple2.mk
+                                  (kemtls_spec.client.State.WaitServerHello
+                                    offer)
+                                  outputs)))
+                            | (core_models.result.Result.Err  err) => do
+                              (pure (core_models.result.Result.Err err))
+                        | (core_models.result.Result.Err  err) => do
+                          (pure (core_models.result.Result.Err err))
+                    | (core_models.result.Result.Err  err) => do
+                      (pure (core_models.result.Result.Err err))
+                | (core_models.result.Result.Err  err) => do
+                  (pure (core_models.result.Result.Err err))
+            | (core_models.result.Result.Err  err) => do
+              (pure (core_models.result.Result.Err err))
+        | (core_models.result.Result.Err  err) => do
+          (pure (core_models.result.Result.Err err))
+    | (core_models.result.Result.Err  err) => do
+      (pure (core_models.result.Result.Err err))
+
+end kemtls_spec.client.hello
+
+
+namespace kemtls_spec.key_schedule
+
+--  `0`: a hash length of zero bytes.
+@[spec]
+def zero
+    (B : Type)
+    (C : Type)
+    [trait_constr_zero_associated_type_i0 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_zero_i0 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (suite : u16) :
+    RustM B := do
+  (kemtls_spec.crypto.Crypto.literal
+    C
+    B
+    c
+    (← (kemtls_spec.base.bytes.Impl.zeros
+      (← (rust_primitives.hax.cast_op
+        (← (kemtls_spec.profile.hash_length
+          (← (kemtls_spec.profile.hash_of suite)))) :
+        RustM usize)))))
+
+end kemtls_spec.key_schedule
+
+
+namespace kemtls_spec.client.hello
+
+--  SSs in PDK. P12: after a fallback, the Early secret is that of the full handshake.
+@[spec]
+def early_input
+    (B : Type)
+    (C : Type)
+    [trait_constr_early_input_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_early_input_i0 : core_models.clone.Clone B ]
+    [trait_constr_early_input_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_early_input_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (offer : (kemtls_spec.client.Offer B))
+    (suite : u16)
+    (stored_key_accepted : Bool) :
+    RustM (core_models.result.Result B kemtls_spec.alert.Alert) := do
+  match
+    (rust_primitives.hax.Tuple2.mk
+      stored_key_accepted
+      (kemtls_spec.client.Offer.stored offer))
+  with
+    | ⟨true, (core_models.option.Option.Some  stored)⟩ => do
+      (pure (core_models.result.Result.Ok
+        (← (kemtls_spec.base.copy B
+          (kemtls_spec.crypto.Encapsulation.secret stored)))))
+    | ⟨true, (core_models.option.Option.None )⟩ => do
+      (pure (core_models.result.Result.Err
+        kemtls_spec.alert.Alert.UnsupportedExtension))
+    | ⟨false, _⟩ => do
+      (pure (core_models.result.Result.Ok
+        (← (kemtls_spec.key_schedule.zero B C c suite))))
+
+end kemtls_spec.client.hello
+
+
+namespace kemtls_spec.key_schedule
+
+--  HKDF-Expand-Label, to the length of the suite's hash.
+@[spec]
+def expand
+    (B : Type)
+    (C : Type)
+    [trait_constr_expand_associated_type_i0 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_expand_i0 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (suite : u16)
+    (secret : B)
+    (label : kemtls_spec.base.bytes.Bytes)
+    (context : B) :
+    RustM B := do
+  let hash : kemtls_spec.profile.Hash ← (kemtls_spec.profile.hash_of suite);
+  (kemtls_spec.crypto.Crypto.expand_label
+    C
+    B c hash secret label context (← (kemtls_spec.profile.hash_length hash)))
+
+--  Derive-Secret (RFC 8446, section 7.1).
+@[spec]
+def derive_secret
+    (B : Type)
+    (C : Type)
+    [trait_constr_derive_secret_associated_type_i0 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_derive_secret_i0 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (suite : u16)
+    (secret : B)
+    (label : Label)
+    (transcript : (kemtls_spec.base.list.List B)) :
+    RustM B := do
+  (expand B C
+    c
+    suite
+    secret
+    (← (label_text label))
+    (← (kemtls_spec.crypto.Crypto.digest
+      C
+      B c (← (kemtls_spec.profile.hash_of suite)) transcript)))
+
+end kemtls_spec.key_schedule
+
+
+namespace kemtls_spec.handshake
+
+--  Derives and accepts a secret.
+@[spec]
+def derive
+    (B : Type)
+    (C : Type)
+    [trait_constr_derive_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_derive_i0 : core_models.clone.Clone B ]
+    [trait_constr_derive_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_derive_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (suite : u16)
+    (secret : B)
+    (label : kemtls_spec.key_schedule.Label)
+    (transcript : (kemtls_spec.base.list.List B)) :
+    RustM
+    (rust_primitives.hax.Tuple2
+      B
+      (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+    := do
+  let derived : B ←
+    (kemtls_spec.key_schedule.derive_secret B C
+      c
+      suite
+      secret
+      label
+      transcript);
+  let outputs : (kemtls_spec.base.list.List (kemtls_spec.output.Output B)) ←
+    (accept B (kemtls_spec.output.SecretName.Derived label) derived);
+  (pure (rust_primitives.hax.Tuple2.mk derived outputs))
+
+end kemtls_spec.handshake
+
+
+namespace kemtls_spec.connected
+
+--  `res master`. The transcript ends with the later Finished.
+@[spec]
+def connect
+    (B : Type)
+    (C : Type)
+    [trait_constr_connect_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_connect_i0 : core_models.clone.Clone B ]
+    [trait_constr_connect_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_connect_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (progress : (kemtls_spec.handshake.Progress B))
+    (exporter : B)
+    (read_key : (kemtls_spec.output.TrafficKey B))
+    (write_key : (kemtls_spec.output.TrafficKey B)) :
+    RustM
+    (rust_primitives.hax.Tuple2
+      (Connection B)
+      (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+    := do
+  let ⟨_, outputs⟩ ←
+    (kemtls_spec.handshake.derive B C
+      c
+      (kemtls_spec.handshake.Session.suite
+        (kemtls_spec.handshake.Progress.session progress))
+      (kemtls_spec.handshake.Progress.secret progress)
+      kemtls_spec.key_schedule.Label.ResumptionMain
+      (kemtls_spec.handshake.Progress.transcript progress));
+  let connection : (Connection B) :=
+    (Connection.mk
+      (session := (kemtls_spec.handshake.Progress.session progress))
+      (transcript := (kemtls_spec.handshake.Progress.transcript progress))
+      (main := (kemtls_spec.handshake.Progress.secret progress))
+      (exporter := exporter)
+      (read_key := read_key)
+      (write_key := write_key));
+  (pure (rust_primitives.hax.Tuple2.mk connection outputs))
+
+end kemtls_spec.connected
+
+
+namespace kemtls_spec.handshake
+
+--  Derives and accepts a traffic secret from the latest stage, over the transcript so far.
+@[spec]
+def traffic_key
+    (B : Type)
+    (C : Type)
+    [trait_constr_traffic_key_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_traffic_key_i0 : core_models.clone.Clone B ]
+    [trait_constr_traffic_key_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_traffic_key_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (progress : (Progress B))
+    (epoch : kemtls_spec.output.Epoch)
+    (label : kemtls_spec.key_schedule.Label) :
+    RustM
+    (rust_primitives.hax.Tuple2
+      (kemtls_spec.output.TrafficKey B)
+      (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+    := do
+  let suite : u16 := (Session.suite (Progress.session progress));
+  let ⟨secret, outputs⟩ ←
+    (derive B C
+      c
+      suite
+      (Progress.secret progress)
+      label
+      (Progress.transcript progress));
+  (pure (rust_primitives.hax.Tuple2.mk
+    (kemtls_spec.output.TrafficKey.mk
+      (epoch := epoch)
+      (suite := suite)
+      (secret := secret))
+    outputs))
+
+end kemtls_spec.handshake
+
+
+namespace kemtls_spec.connected
+
+--  `c ap traffic`. The transcript ends with the client's Finished (P6).
+@[spec]
+def client_application_key
+    (B : Type)
+    (C : Type)
+    [trait_constr_client_application_key_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_client_application_key_i0 : core_models.clone.Clone B ]
+    [trait_constr_client_application_key_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_client_application_key_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (progress : (kemtls_spec.handshake.Progress B)) :
+    RustM
+    (rust_primitives.hax.Tuple2
+      (kemtls_spec.output.TrafficKey B)
+      (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+    := do
+  (kemtls_spec.handshake.traffic_key B C
+    c
+    progress
+    kemtls_spec.output.Epoch.Application
+    kemtls_spec.key_schedule.Label.ClientApplicationTraffic)
+
+--  `s ap traffic` and `exp master`. The transcript ends with the server's Finished (P6).
+@[spec]
+def server_secrets
+    (B : Type)
+    (C : Type)
+    [trait_constr_server_secrets_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_server_secrets_i0 : core_models.clone.Clone B ]
+    [trait_constr_server_secrets_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_server_secrets_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (progress : (kemtls_spec.handshake.Progress B)) :
+    RustM
+    (rust_primitives.hax.Tuple2
+      (ServerSecrets B)
+      (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+    := do
+  let ⟨key, traffic⟩ ←
+    (kemtls_spec.handshake.traffic_key B C
+      c
+      progress
+      kemtls_spec.output.Epoch.Application
+      kemtls_spec.key_schedule.Label.ServerApplicationTraffic);
+  let ⟨exporter, accepted⟩ ←
+    (kemtls_spec.handshake.derive B C
+      c
+      (kemtls_spec.output.TrafficKey.suite key)
+      (kemtls_spec.handshake.Progress.secret progress)
+      kemtls_spec.key_schedule.Label.ExporterMain
+      (kemtls_spec.handshake.Progress.transcript progress));
+  (pure (rust_primitives.hax.Tuple2.mk
+    (ServerSecrets.mk (key := key) (exporter := exporter))
+    (← (kemtls_spec.base.list.Impl.concat (kemtls_spec.output.Output B)
+      traffic
+      accepted))))
+
+end kemtls_spec.connected
+
+
+namespace kemtls_spec.key_schedule
+
+--  The Early secret. `input` is SSs in PDK, and `0` in the full handshake.
+@[spec]
+def early_secret
+    (B : Type)
+    (C : Type)
+    [trait_constr_early_secret_associated_type_i0 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_early_secret_i0 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (suite : u16)
+    (input : B) :
+    RustM B := do
+  (kemtls_spec.crypto.Crypto.extract
+    C
+    B c (← (kemtls_spec.profile.hash_of suite)) (← (zero B C c suite)) input)
+
+end kemtls_spec.key_schedule
+
+
+namespace kemtls_spec.handshake
+
+--  P9: the key of the early Certificate. `hello` is ClientHello alone.
+@[spec]
+def early_handshake_key
+    (B : Type)
+    (C : Type)
+    [trait_constr_early_handshake_key_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_early_handshake_key_i0 : core_models.clone.Clone B ]
+    [trait_constr_early_handshake_key_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_early_handshake_key_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (suite : u16)
+    (ss_s : B)
+    (hello : (kemtls_spec.base.list.List B)) :
+    RustM
+    (rust_primitives.hax.Tuple2
+      (kemtls_spec.output.TrafficKey B)
+      (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+    := do
+  let early : B ← (kemtls_spec.key_schedule.early_secret B C c suite ss_s);
+  let ⟨secret, outputs⟩ ←
+    (derive B C
+      c
+      suite
+      early
+      kemtls_spec.key_schedule.Label.ClientEarlyHandshakeTraffic
+      hello);
+  (pure (rust_primitives.hax.Tuple2.mk
+    (kemtls_spec.output.TrafficKey.mk
+      (epoch := kemtls_spec.output.Epoch.EarlyHandshake)
+      (suite := suite)
+      (secret := secret))
+    outputs))
+
+end kemtls_spec.handshake
+
+
+namespace kemtls_spec.client.hello
+
+--  P9: under `c e hs traffic`, with the first suite.
+@[spec]
+def send_early_certificate
+    (B : Type)
+    (C : Type)
+    [trait_constr_send_early_certificate_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_send_early_certificate_i0 : core_models.clone.Clone B ]
+    [trait_constr_send_early_certificate_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_send_early_certificate_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (profile : kemtls_spec.profile.Profile)
+    (identity : (kemtls_spec.handshake.Identity B))
+    (suite : u16)
+    (ss_s : B)
+    (hello : (kemtls_spec.base.list.List B)) :
+    RustM
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2
+        (core_models.option.Option B)
+        (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+      kemtls_spec.alert.Alert)
+    := do
+  match
+    (← (kemtls_spec.handshake.encode B C
+      c
+      profile
+      (← (kemtls_spec.authentication.certificate_message B C
+        c
+        (kemtls_spec.handshake.Identity.chain identity)))))
+  with
+    | (core_models.result.Result.Ok  certificate) => do
+      let ⟨key, accepted⟩ ←
+        (kemtls_spec.handshake.early_handshake_key B C c suite ss_s hello);
+      let outputs : (kemtls_spec.base.list.List (kemtls_spec.output.Output B)) ←
+        (kemtls_spec.base.list.Impl.push (kemtls_spec.output.Output B)
+          (← (kemtls_spec.base.list.Impl.push (kemtls_spec.output.Output B)
+            accepted
+            (kemtls_spec.output.Output.WriteKey key)))
+          (kemtls_spec.output.Output.Send
+            kemtls_spec.output.Epoch.EarlyHandshake
+            (← (kemtls_spec.base.copy B certificate))));
+      (pure (core_models.result.Result.Ok
+        (rust_primitives.hax.Tuple2.mk
+          (core_models.option.Option.Some certificate)
+          outputs)))
+    | (core_models.result.Result.Err  err) => do
+      (pure (core_models.result.Result.Err err))
+
+@[spec]
+def offer_early_certificate
+    (B : Type)
+    (C : Type)
+    [trait_constr_offer_early_certificate_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_offer_early_certificate_i0 : core_models.clone.Clone B ]
+    [trait_constr_offer_early_certificate_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_offer_early_certificate_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (kemtls_spec.client.Config B))
+    (offered : Bool)
+    (suite : u16)
+    (stored : (core_models.option.Option (kemtls_spec.crypto.Encapsulation B)))
+    (hello : (kemtls_spec.base.list.List B)) :
+    RustM
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2
+        (core_models.option.Option B)
+        (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+      kemtls_spec.alert.Alert)
+    := do
+  match
+    (rust_primitives.hax.Tuple3.mk
+      offered
+      stored
+      (kemtls_spec.client.Config.identity config))
+  with
+    | ⟨true,
+       (core_models.option.Option.Some  stored),
+       (core_models.option.Option.Some  identity)⟩ => do
+      (send_early_certificate B C
+        c
+        (kemtls_spec.client.Config.profile config)
+        identity
+        suite
+        (kemtls_spec.crypto.Encapsulation.secret stored)
+        hello)
+    | _ => do
+      (pure (core_models.result.Result.Ok
+        (rust_primitives.hax.Tuple2.mk
+          core_models.option.Option.None
+          (← (kemtls_spec.base.list.Impl.empty (kemtls_spec.output.Output B)
+            rust_primitives.hax.Tuple0.mk)))))
+
+end kemtls_spec.client.hello
+
+
+namespace kemtls_spec.handshake
+
+--  The key of 0-RTT data, and the early exporter secret. `hello` is ClientHello alone.
+@[spec]
+def early_data_key
+    (B : Type)
+    (C : Type)
+    [trait_constr_early_data_key_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_early_data_key_i0 : core_models.clone.Clone B ]
+    [trait_constr_early_data_key_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_early_data_key_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (suite : u16)
+    (ss_s : B)
+    (hello : (kemtls_spec.base.list.List B)) :
+    RustM
+    (rust_primitives.hax.Tuple2
+      (kemtls_spec.output.TrafficKey B)
+      (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+    := do
+  let early : B ← (kemtls_spec.key_schedule.early_secret B C c suite ss_s);
+  let ⟨secret, traffic⟩ ←
+    (derive B C
+      c
+      suite
+      early
+      kemtls_spec.key_schedule.Label.ClientEarlyTraffic
+      hello);
+  let ⟨_, exporter⟩ ←
+    (derive B C
+      c
+      suite
+      early
+      kemtls_spec.key_schedule.Label.EarlyExporter
+      hello);
+  (pure (rust_primitives.hax.Tuple2.mk
+    (kemtls_spec.output.TrafficKey.mk
+      (epoch := kemtls_spec.output.Epoch.EarlyData)
+      (suite := suite)
+      (secret := secret))
+    (← (kemtls_spec.base.list.Impl.concat (kemtls_spec.output.Output B)
+      traffic
+      exporter))))
+
+end kemtls_spec.handshake
+
+
+namespace kemtls_spec.client.hello
+
+@[spec]
+def offer_early_data
+    (B : Type)
+    (C : Type)
+    [trait_constr_offer_early_data_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_offer_early_data_i0 : core_models.clone.Clone B ]
+    [trait_constr_offer_early_data_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_offer_early_data_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (offered : Bool)
+    (suite : u16)
+    (stored : (core_models.option.Option (kemtls_spec.crypto.Encapsulation B)))
+    (hello : (kemtls_spec.base.list.List B)) :
+    RustM (kemtls_spec.base.list.List (kemtls_spec.output.Output B)) := do
+  match (rust_primitives.hax.Tuple2.mk offered stored) with
+    | ⟨true, (core_models.option.Option.Some  stored)⟩ => do
+      let ⟨key, accepted⟩ ←
+        (kemtls_spec.handshake.early_data_key B C
+          c
+          suite
+          (kemtls_spec.crypto.Encapsulation.secret stored)
+          hello);
+      (kemtls_spec.base.list.Impl.push (kemtls_spec.output.Output B)
+        accepted
+        (kemtls_spec.output.Output.WriteKey key))
+    | _ => do
+      (kemtls_spec.base.list.Impl.empty (kemtls_spec.output.Output B)
+        rust_primitives.hax.Tuple0.mk)
+
+end kemtls_spec.client.hello
+
+
+namespace kemtls_spec.key_schedule
+
+--  The secret of the next stage, with `input` mixed in.
+@[spec]
+def next_secret
+    (B : Type)
+    (C : Type)
+    [trait_constr_next_secret_associated_type_i0 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_next_secret_i0 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (suite : u16)
+    (secret : B)
+    (input : B) :
+    RustM B := do
+  let salt : B ←
+    (derive_secret B C
+      c
+      suite
+      secret
+      Label.Derived
+      (← (kemtls_spec.base.list.Impl.empty B rust_primitives.hax.Tuple0.mk)));
+  (kemtls_spec.crypto.Crypto.extract
+    C
+    B c (← (kemtls_spec.profile.hash_of suite)) salt input)
+
+end kemtls_spec.key_schedule
+
+
+namespace kemtls_spec.handshake
+
+--  The Early and Handshake secrets, and `s hs traffic`. `transcript` ends with ServerHello, and
+--  `early_input` is SSs in PDK and `0` otherwise.
+@[spec]
+def enter_handshake
+    (B : Type)
+    (C : Type)
+    [trait_constr_enter_handshake_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_enter_handshake_i0 : core_models.clone.Clone B ]
+    [trait_constr_enter_handshake_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_enter_handshake_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (session : (Session B))
+    (transcript : (kemtls_spec.base.list.List B))
+    (early_input : B)
+    (ss_e : B) :
+    RustM
+    (rust_primitives.hax.Tuple3
+      (Progress B)
+      (kemtls_spec.output.TrafficKey B)
+      (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+    := do
+  let suite : u16 := (Session.suite session);
+  let early : B ←
+    (kemtls_spec.key_schedule.early_secret B C c suite early_input);
+  let secret : B ←
+    (kemtls_spec.key_schedule.next_secret B C c suite early ss_e);
+  let ⟨client, client_accepted⟩ ←
+    (derive B C
+      c
+      suite
+      secret
+      kemtls_spec.key_schedule.Label.ClientHandshakeTraffic
+      transcript);
+  let outputs : (kemtls_spec.base.list.List (kemtls_spec.output.Output B)) ←
+    (kemtls_spec.base.list.Impl.concat (kemtls_spec.output.Output B)
+      (← (kemtls_spec.base.list.Impl.concat (kemtls_spec.output.Output B)
+        (← (kemtls_spec.base.list.Impl.concat (kemtls_spec.output.Output B)
+          (← (accept B kemtls_spec.output.SecretName.Early early))
+          (← (accept B kemtls_spec.output.SecretName.SSe ss_e))))
+        (← (accept B kemtls_spec.output.SecretName.Handshake secret))))
+      client_accepted);
+  let client_handshake_key : (kemtls_spec.output.TrafficKey B) :=
+    (kemtls_spec.output.TrafficKey.mk
+      (epoch := kemtls_spec.output.Epoch.Handshake)
+      (suite := suite)
+      (secret := client));
+  let progress : (Progress B) :=
+    (Progress.mk
+      (session := session)
+      (transcript := transcript)
+      (secret := secret)
+      (client_handshake_key := client_handshake_key));
+  let ⟨server_key, server_accepted⟩ ←
+    (traffic_key B C
+      c
+      progress
+      kemtls_spec.output.Epoch.Handshake
+      kemtls_spec.key_schedule.Label.ServerHandshakeTraffic);
+  (pure (rust_primitives.hax.Tuple3.mk
+    progress
+    server_key
+    (← (kemtls_spec.base.list.Impl.concat (kemtls_spec.output.Output B)
+      outputs
+      server_accepted))))
+
+end kemtls_spec.handshake
+
+
+namespace kemtls_spec.client.hello
+
+--  ServerHello: the first part of C2_encapsulate_to_server and of C2P_confirm_server.
+@[spec]
+def read_server_hello
+    (B : Type)
+    (C : Type)
+    [trait_constr_read_server_hello_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_read_server_hello_i0 : core_models.clone.Clone B ]
+    [trait_constr_read_server_hello_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_read_server_hello_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (kemtls_spec.client.Config B))
+    (randomness : (kemtls_spec.client.Randomness B))
+    (offer : (kemtls_spec.client.Offer B))
+    (hello : (kemtls_spec.message.ServerHello B))
+    (raw : B) :
+    RustM
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2
+        (kemtls_spec.client.State B)
+        (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+      kemtls_spec.alert.Alert)
+    := do
+  match (← (check_hello B C c config randomness offer hello)) with
+    | (core_models.result.Result.Ok  _) => do
+      match
+        (← (check_answers B
+          (kemtls_spec.client.Config.profile config)
+          kemtls_spec.extension.Place.ServerHello
+          (kemtls_spec.client.Offer.extensions offer)
+          (kemtls_spec.message.ServerHello.extensions hello)))
+      with
+        | (core_models.result.Result.Ok  _) => do
+          match
+            (← (kemtls_spec.alert.present (kemtls_spec.base.list.Entry B)
+              (← (kemtls_spec.extension.key_share B
+                (kemtls_spec.message.ServerHello.extensions hello)))
+              kemtls_spec.alert.Alert.MissingExtension))
+          with
+            | (core_models.result.Result.Ok  share) => do
+              match
+                (← (kemtls_spec.alert.require
+                  (← ((kemtls_spec.base.list.Entry.code share)
+                    ==? (kemtls_spec.client.Offer.group offer)))
+                  kemtls_spec.alert.Alert.IllegalParameter))
+              with
+                | (core_models.result.Result.Ok  _) => do
+                  match
+                    (← (kemtls_spec.alert.present
+                      (rust_primitives.hax.Tuple2
+                        u16
+                        (kemtls_spec.base.list.List u16))
+                      (← (kemtls_spec.base.list.split_first u16
+                        (kemtls_spec.client.Config.suites config)))
+                      kemtls_spec.alert.Alert.InternalError))
+                  with
+                    | (core_models.result.Result.Ok  ⟨first_suite, _⟩) => do
+                      let stored_key_accepted : Bool ←
+                        (kemtls_spec.extension.has B
+                          (kemtls_spec.message.ServerHello.extensions hello)
+                          (kemtls_spec.profile.Profile.stored_auth_key
+                            (kemtls_spec.client.Config.profile config)));
+                      let early_auth_accepted : Bool ←
+                        (kemtls_spec.extension.has B
+                          (kemtls_spec.message.ServerHello.extensions hello)
+                          (kemtls_spec.profile.Profile.early_auth
+                            (kemtls_spec.client.Config.profile config)));
+                      let early_keys_fit : Bool ←
+                        (stored_key_accepted
+                          &&? (← ((kemtls_spec.message.ServerHello.suite hello)
+                            ==? first_suite)));
+                      match
+                        (← (kemtls_spec.alert.require
+                          (← (early_keys_fit ||? (← (!? early_auth_accepted))))
+                          kemtls_spec.alert.Alert.IllegalParameter))
+                      with
+                        | (core_models.result.Result.Ok  _) => do
+                          match
+                            (← (early_input B C
+                              c
+                              offer
+                              (kemtls_spec.message.ServerHello.suite hello)
+                              stored_key_accepted))
+                          with
+                            | (core_models.result.Result.Ok  early_input) => do
+                              match
+                                (← (kemtls_spec.alert.present B
+                                  (←
+                                  (kemtls_spec.crypto.Crypto.decapsulate_share
+                                    C
+                                    B
+                                    c
+                                    (kemtls_spec.client.Offer.group offer)
+                                    (kemtls_spec.crypto.KeyPair.private_key
+                                      (kemtls_spec.client.Offer.share offer))
+                                    (kemtls_spec.base.list.Entry.value share)))
+                                  kemtls_spec.alert.Alert.IllegalParameter))
+                              with
+                                | (core_models.result.Result.Ok  ss_e) => do
+                                  let
+                                    session : (kemtls_spec.handshake.Session
+                                      B) :=
+                                    (kemtls_spec.handshake.Session.mk
+                                      (suite :=
+                                      (kemtls_spec.message.ServerHello.suite
+                                        hello))
+                                      (group := (kemtls_spec.client.Offer.group
+                                        offer))
+                                      (retried := (←
+                                      (kemtls_spec.alert.is_present u16
+                                        (kemtls_spec.client.Offer.retry_suite
+                                          offer))))
+                                      (stored_key_accepted :=
+                                      stored_key_accepted)
+                                      (early_data_accepted := (←
+                                      (kemtls_spec.extension.has B
+                                        (kemtls_spec.message.ServerHello.extensions
+                                          hello)
+                                        kemtls_spec.extension.EARLY_DATA)))
+                                      (client_authenticated := false)
+                                      (server_name := (← if
+                                      (kemtls_spec.client.Config.send_server_name
+                                        config) then do
+                                        (pure (core_models.option.Option.Some
+                                          (← (kemtls_spec.base.copy B
+                                            (kemtls_spec.client.Config.server_name
+                                              config)))))
+                                      else do
+                                        (pure core_models.option.Option.None)))
+                                      (protocol :=
+                                      core_models.option.Option.None)
+                                      (peer_chain := (←
+                                      (kemtls_spec.base.list.Impl.empty
+                                        (kemtls_spec.message.CertificateEntry B)
+                                        rust_primitives.hax.Tuple0.mk))));
+                                  let
+                                    transcript : (kemtls_spec.base.list.List
+                                      B) ←
+                                    (kemtls_spec.base.list.Impl.push B
+                                      (← (transcript_before_hello B
+                                        offer
+                                        early_auth_accepted))
+                                      (← (kemtls_spec.base.copy B raw)));
+                                  let ⟨progress, read_key, accepted⟩ ←
+                                    (kemtls_spec.handshake.enter_handshake B C
+                                      c
+                                      session
+                                      transcript
+                                      early_input
+                                      ss_e);
+                                  let writing_early_data : Bool ←
+                                    ((kemtls_spec.client.Offer.early_data offer)
+                                      &&? stored_key_accepted);
+                                  let early_auth_declined : Bool ←
+                                    ((← (kemtls_spec.alert.is_present B
+                                        (kemtls_spec.client.Offer.early_certificate
+                                          offer)))
+                                      &&? (← (!? early_auth_accepted)));
+                                  let early_data_possible : Bool ←
+                                    ((← ((kemtls_spec.client.Offer.early_data
+                                          offer)
+                                        &&? early_keys_fit))
+                                      &&? (← (!? early_auth_declined)));
+                                  let
+                                    outputs : (kemtls_spec.base.list.List
+                                      (kemtls_spec.output.Output B)) ←
+                                    (kemtls_spec.base.list.Impl.push_if
+                                      (kemtls_spec.output.Output B)
+                                      (← (kemtls_spec.base.list.Impl.push_if
+                                        (kemtls_spec.output.Output B)
+                                        (← (kemtls_spec.base.list.Impl.push
+                                          (kemtls_spec.output.Output B)
+                                          accepted
+                                          (kemtls_spec.output.Output.ReadKey
+                                            read_key)))
+                                        (← (owes_change_cipher_spec B
+                                          config
+                                          offer))
+                                        kemtls_spec.output.Output.SendChangeCipherSpec))
+                                      (← (!? writing_early_data))
+                                      (kemtls_spec.output.Output.WriteKey
+                                        (← (kemtls_spec.base.copy
+                                          (kemtls_spec.output.TrafficKey B)
+                                          (kemtls_spec.handshake.Progress.client_handshake_key
+                                            progress)))));
+                                  let
+                                    expectation :
+                                    kemtls_spec.client.Expectation :=
+                                    (kemtls_spec.client.Expectation.mk
+                                      (extensions :=
+                                      (kemtls_spec.client.Offer.extensions
+                                        offer))
+                                      (early_auth_accepted :=
+                                      early_auth_accepted)
+                                      (writing_early_data := writing_early_data)
+                                      (early_data_possible :=
+                                      early_data_possible));
+                                  (pure (core_models.result.Result.Ok
+                                    (rust_primitives.hax.Tuple2.mk
+                                      (kemtls_spec.client.State.WaitEncryptedExtensions
+                                        progress
+                                        expectation)
+                                      outputs)))
+                                | (core_models.result.Result.Err  err) => do
+                                  (pure (core_models.result.Result.Err err))
+                            | (core_models.result.Result.Err  err) => do
+                              (pure (core_models.result.Result.Err err))
+                        | (core_models.result.Result.Err  err) => do
+                          (pure (core_models.result.Result.Err err))
+                    | (core_models.result.Result.Err  err) => do
+                      (pure (core_models.result.Result.Err err))
+                | (core_models.result.Result.Err  err) => do
+                  (pure (core_models.result.Result.Err err))
+            | (core_models.result.Result.Err  err) => do
+              (pure (core_models.result.Result.Err err))
+        | (core_models.result.Result.Err  err) => do
+          (pure (core_models.result.Result.Err err))
+    | (core_models.result.Result.Err  err) => do
+      (pure (core_models.result.Result.Err err))
+
+@[spec]
+def read_hello
+    (B : Type)
+    (C : Type)
+    [trait_constr_read_hello_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_read_hello_i0 : core_models.clone.Clone B ]
+    [trait_constr_read_hello_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_read_hello_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (kemtls_spec.client.Config B))
+    (randomness : (kemtls_spec.client.Randomness B))
+    (offer : (kemtls_spec.client.Offer B))
+    (hello : (kemtls_spec.message.ServerHello B))
+    (raw : B) :
+    RustM
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2
+        (kemtls_spec.client.State B)
+        (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+      kemtls_spec.alert.Alert)
+    := do
+  if
+  (← (kemtls_spec.crypto.Crypto.equal
+    C
+    B
+    c
+    (kemtls_spec.message.ServerHello.random hello)
+    (← (kemtls_spec.crypto.Crypto.literal
+      C
+      B
+      c
+      (← (kemtls_spec.message.retry_random rust_primitives.hax.Tuple0.mk))))))
+  then do
+    (retry_hello B C c config randomness offer hello raw)
+  else do
+    (read_server_hello B C c config randomness offer hello raw)
+
+end kemtls_spec.client.hello
+
+
+namespace kemtls_spec.handshake
+
+--  The Authenticated Handshake secret, and both its keys. The transcript ends with the client's
+--  KEMEncapsulation.
+@[spec]
+def enter_authenticated
+    (B : Type)
+    (C : Type)
+    [trait_constr_enter_authenticated_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_enter_authenticated_i0 : core_models.clone.Clone B ]
+    [trait_constr_enter_authenticated_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_enter_authenticated_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (role : kemtls_spec.key_schedule.Role)
+    (progress : (Progress B))
+    (ss_s : B) :
+    RustM
+    (rust_primitives.hax.Tuple2
+      (Progress B)
+      (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+    := do
+  let secret : B ←
+    (kemtls_spec.key_schedule.next_secret B C
+      c
+      (Session.suite (Progress.session progress))
+      (Progress.secret progress)
+      ss_s);
+  let progress : (Progress B) := {progress with secret := secret};
+  let ⟨client, client_accepted⟩ ←
+    (traffic_key B C
+      c
+      progress
+      kemtls_spec.output.Epoch.AuthenticatedHandshake
+      kemtls_spec.key_schedule.Label.ClientAuthenticatedTraffic);
+  let ⟨server, server_accepted⟩ ←
+    (traffic_key B C
+      c
+      progress
+      kemtls_spec.output.Epoch.AuthenticatedHandshake
+      kemtls_spec.key_schedule.Label.ServerAuthenticatedTraffic);
+  let keys : (kemtls_spec.base.list.List (kemtls_spec.output.Output B)) ←
+    match role with
+      | (kemtls_spec.key_schedule.Role.Client ) => do
+        (kemtls_spec.base.list.Impl.push (kemtls_spec.output.Output B)
+          (← (kemtls_spec.base.list.Impl.of (kemtls_spec.output.Output B)
+            (kemtls_spec.output.Output.WriteKey client)))
+          (kemtls_spec.output.Output.ReadKey server))
+      | (kemtls_spec.key_schedule.Role.Server ) => do
+        (kemtls_spec.base.list.Impl.push (kemtls_spec.output.Output B)
+          (← (kemtls_spec.base.list.Impl.of (kemtls_spec.output.Output B)
+            (kemtls_spec.output.Output.WriteKey server)))
+          (kemtls_spec.output.Output.ReadKey client));
+  let outputs : (kemtls_spec.base.list.List (kemtls_spec.output.Output B)) ←
+    (kemtls_spec.base.list.Impl.concat (kemtls_spec.output.Output B)
+      (← (kemtls_spec.base.list.Impl.concat (kemtls_spec.output.Output B)
+        (← (kemtls_spec.base.list.Impl.concat (kemtls_spec.output.Output B)
+          (← (kemtls_spec.base.list.Impl.concat (kemtls_spec.output.Output B)
+            (← (accept B kemtls_spec.output.SecretName.SSs ss_s))
+            (← (accept B
+              kemtls_spec.output.SecretName.AuthenticatedHandshake
+              (Progress.secret progress)))))
+          client_accepted))
+        server_accepted))
+      keys);
+  (pure (rust_primitives.hax.Tuple2.mk progress outputs))
+
+--  The Main secret. P5: only here does a client come to count as authenticated.
+@[spec]
+def enter_main
+    (B : Type)
+    (C : Type)
+    [trait_constr_enter_main_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_enter_main_i0 : core_models.clone.Clone B ]
+    [trait_constr_enter_main_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_enter_main_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (progress : (Progress B))
+    (ss_c : (core_models.option.Option B)) :
+    RustM
+    (rust_primitives.hax.Tuple2
+      (Progress B)
+      (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+    := do
+  let suite : u16 := (Session.suite (Progress.session progress));
+  let ⟨client_authenticated, outputs, input⟩ ←
+    match ss_c with
+      | (core_models.option.Option.Some  ss_c) => do
+        (pure (rust_primitives.hax.Tuple3.mk
+          true
+          (← (accept B kemtls_spec.output.SecretName.SSc ss_c))
+          ss_c))
+      | (core_models.option.Option.None ) => do
+        (pure (rust_primitives.hax.Tuple3.mk
+          false
+          (← (kemtls_spec.base.list.Impl.empty (kemtls_spec.output.Output B)
+            rust_primitives.hax.Tuple0.mk))
+          (← (kemtls_spec.key_schedule.zero B C c suite))));
+  let secret : B ←
+    (kemtls_spec.key_schedule.next_secret B C
+      c
+      suite
+      (Progress.secret progress)
+      input);
+  let outputs : (kemtls_spec.base.list.List (kemtls_spec.output.Output B)) ←
+    (kemtls_spec.base.list.Impl.concat (kemtls_spec.output.Output B)
+      outputs
+      (← (accept B kemtls_spec.output.SecretName.Main secret)));
+  let session : (Session B) :=
+    {(Progress.session progress)
+    with client_authenticated := client_authenticated};
+  (pure (rust_primitives.hax.Tuple2.mk
+    {progress with session := session, secret := secret}
+    outputs))
+
+end kemtls_spec.handshake
+
+
+namespace kemtls_spec.client.parameters
+
+@[spec]
+def read_encrypted_extensions
+    (B : Type)
+    (C : Type)
+    [trait_constr_read_encrypted_extensions_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_read_encrypted_extensions_i0 : core_models.clone.Clone B ]
+    [trait_constr_read_encrypted_extensions_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_read_encrypted_extensions_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (kemtls_spec.client.Config B))
+    (progress : (kemtls_spec.handshake.Progress B))
+    (expectation : kemtls_spec.client.Expectation)
+    (extensions :
+    (kemtls_spec.base.list.List
+      (kemtls_spec.base.list.Entry (kemtls_spec.extension.Body B))))
+    (raw : B) :
+    RustM
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2
+        (kemtls_spec.client.State B)
+        (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+      kemtls_spec.alert.Alert)
+    := do
+  match (← (kemtls_spec.handshake.require_distinct B extensions)) with
+    | (core_models.result.Result.Ok  _) => do
+      match
+        (← (kemtls_spec.client.hello.check_answers B
+          (kemtls_spec.client.Config.profile config)
+          kemtls_spec.extension.Place.EncryptedExtensions
+          (kemtls_spec.client.Expectation.extensions expectation)
+          extensions))
+      with
+        | (core_models.result.Result.Ok  _) => do
+          let protocol : (core_models.option.Option B) ←
+            (kemtls_spec.extension.protocol B extensions);
+          let protocol_was_offered : Bool ←
+            match protocol with
+              | (core_models.option.Option.Some  name) => do
+                (kemtls_spec.crypto.Crypto.is_member
+                  C
+                  B c name (kemtls_spec.client.Config.protocols config))
+              | (core_models.option.Option.None ) => do (pure true);
+          match
+            (← (kemtls_spec.alert.require
+              protocol_was_offered
+              kemtls_spec.alert.Alert.IllegalParameter))
+          with
+            | (core_models.result.Result.Ok  _) => do
+              let early_data_accepted : Bool ←
+                ((kemtls_spec.handshake.Session.early_data_accepted
+                    (kemtls_spec.handshake.Progress.session progress))
+                  ||? (← (kemtls_spec.extension.has B
+                    extensions
+                    kemtls_spec.extension.EARLY_DATA)));
+              match
+                (← (kemtls_spec.alert.require
+                  (← ((kemtls_spec.client.Expectation.early_data_possible
+                      expectation)
+                    ||? (← (!? early_data_accepted))))
+                  kemtls_spec.alert.Alert.IllegalParameter))
+              with
+                | (core_models.result.Result.Ok  _) => do
+                  let progress : (kemtls_spec.handshake.Progress B) ←
+                    (kemtls_spec.handshake.record B progress raw);
+                  let progress : (kemtls_spec.handshake.Progress B) :=
+                    {progress
+                    with session := {(kemtls_spec.handshake.Progress.session
+                      progress)
+                    with protocol := protocol}};
+                  let progress : (kemtls_spec.handshake.Progress B) :=
+                    {progress
+                    with session := {(kemtls_spec.handshake.Progress.session
+                      progress)
+                    with early_data_accepted := early_data_accepted}};
+                  let
+                    outputs : (kemtls_spec.base.list.List
+                      (kemtls_spec.output.Output B)) ←
+                    (kemtls_spec.base.list.Impl.push_if
+                      (kemtls_spec.output.Output B)
+                      (← (kemtls_spec.base.list.Impl.empty
+                        (kemtls_spec.output.Output B)
+                        rust_primitives.hax.Tuple0.mk))
+                      (← ((kemtls_spec.client.Expectation.writing_early_data
+                          expectation)
+                        &&? (← (!? early_data_accepted))))
+                      (kemtls_spec.output.Output.WriteKey
+                        (← (kemtls_spec.base.copy
+                          (kemtls_spec.output.TrafficKey B)
+                          (kemtls_spec.handshake.Progress.client_handshake_key
+                            progress)))));
+                  if
+                  (← (!? (kemtls_spec.handshake.Session.stored_key_accepted
+                    (kemtls_spec.handshake.Progress.session progress)))) then do
+                    (pure (core_models.result.Result.Ok
+                      (rust_primitives.hax.Tuple2.mk
+                        (kemtls_spec.client.State.WaitCertificateOrRequest
+                          progress)
+                        outputs)))
+                  else do
+                    if
+                    (kemtls_spec.client.Expectation.early_auth_accepted
+                      expectation) then do
+                      (pure (core_models.result.Result.Ok
+                        (rust_primitives.hax.Tuple2.mk
+                          (kemtls_spec.client.State.WaitKemEncapsulation
+                            progress)
+                          outputs)))
+                    else do
+                      let ⟨progress, accepted⟩ ←
+                        (kemtls_spec.handshake.enter_main B C
+                          c
+                          progress
+                          core_models.option.Option.None);
+                      (pure (core_models.result.Result.Ok
+                        (rust_primitives.hax.Tuple2.mk
+                          (kemtls_spec.client.State.WaitFinished
+                            progress
+                            core_models.option.Option.None)
+                          (← (kemtls_spec.base.list.Impl.concat
+                            (kemtls_spec.output.Output B) outputs accepted)))))
+                | (core_models.result.Result.Err  err) => do
+                  (pure (core_models.result.Result.Err err))
+            | (core_models.result.Result.Err  err) => do
+              (pure (core_models.result.Result.Err err))
+        | (core_models.result.Result.Err  err) => do
+          (pure (core_models.result.Result.Err err))
+    | (core_models.result.Result.Err  err) => do
+      (pure (core_models.result.Result.Err err))
+
+end kemtls_spec.client.parameters
+
+
+namespace kemtls_spec.key_schedule
+
+--  AuthKEM, "Explicit Authentication Messages"; P7.
+@[spec]
+def finished_key
+    (B : Type)
+    (C : Type)
+    [trait_constr_finished_key_associated_type_i0 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_finished_key_i0 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (profile : kemtls_spec.profile.Profile)
+    (suite : u16)
+    (main : B)
+    (sender : Role) :
+    RustM B := do
+  let label : kemtls_spec.base.bytes.Bytes ←
+    match sender with
+      | (Role.Client ) => do
+        (pure (kemtls_spec.profile.Profile.client_finished_label profile))
+      | (Role.Server ) => do
+        (pure (kemtls_spec.profile.Profile.server_finished_label profile));
+  (expand B C c suite main label (← (kemtls_spec.crypto.empty B C c)))
+
+--  `transcript` is every message before this Finished.
+@[spec]
+def verify_data
+    (B : Type)
+    (C : Type)
+    [trait_constr_verify_data_associated_type_i0 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_verify_data_i0 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (suite : u16)
+    (finished_key : B)
+    (transcript : (kemtls_spec.base.list.List B)) :
+    RustM B := do
+  let hash : kemtls_spec.profile.Hash ← (kemtls_spec.profile.hash_of suite);
+  (kemtls_spec.crypto.Crypto.hmac
+    C
+    B
+    c
+    hash
+    finished_key
+    (← (kemtls_spec.crypto.Crypto.digest C B c hash transcript)))
+
+end kemtls_spec.key_schedule
+
+
+namespace kemtls_spec.handshake
+
+--  `progress.secret` is the Main secret.
+@[spec]
+def send_finished
+    (B : Type)
+    (C : Type)
+    [trait_constr_send_finished_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_send_finished_i0 : core_models.clone.Clone B ]
+    [trait_constr_send_finished_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_send_finished_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (profile : kemtls_spec.profile.Profile)
+    (sender : kemtls_spec.key_schedule.Role)
+    (epoch : kemtls_spec.output.Epoch)
+    (progress : (Progress B)) :
+    RustM
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2
+        (Progress B)
+        (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+      kemtls_spec.alert.Alert)
+    := do
+  let suite : u16 := (Session.suite (Progress.session progress));
+  let key : B ←
+    (kemtls_spec.key_schedule.finished_key B C
+      c
+      profile
+      suite
+      (Progress.secret progress)
+      sender);
+  let finished : (kemtls_spec.message.Message B) :=
+    (kemtls_spec.message.Message.Finished
+      (← (kemtls_spec.key_schedule.verify_data B C
+        c
+        suite
+        key
+        (Progress.transcript progress))));
+  match (← (send B C c profile progress epoch finished)) with
+    | (core_models.result.Result.Ok  ⟨progress, sent⟩) => do
+      (pure (core_models.result.Result.Ok
+        (rust_primitives.hax.Tuple2.mk
+          progress
+          (← (kemtls_spec.base.list.Impl.concat (kemtls_spec.output.Output B)
+            (← (accept B
+              (kemtls_spec.output.SecretName.FinishedKey sender)
+              key))
+            sent)))))
+    | (core_models.result.Result.Err  err) => do
+      (pure (core_models.result.Result.Err err))
+
+end kemtls_spec.handshake
+
+
+namespace kemtls_spec.client.finish
+
+--  C3_send_finished. Data may follow at once, to a server that is only implicitly authenticated.
+@[spec]
+def send_client_finished
+    (B : Type)
+    (C : Type)
+    [trait_constr_send_client_finished_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_send_client_finished_i0 : core_models.clone.Clone B ]
+    [trait_constr_send_client_finished_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_send_client_finished_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (kemtls_spec.client.Config B))
+    (progress : (kemtls_spec.handshake.Progress B))
+    (ss_c : (core_models.option.Option B))
+    (outputs : (kemtls_spec.base.list.List (kemtls_spec.output.Output B))) :
+    RustM
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2
+        (kemtls_spec.client.State B)
+        (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+      kemtls_spec.alert.Alert)
+    := do
+  let ⟨progress, main⟩ ← (kemtls_spec.handshake.enter_main B C c progress ss_c);
+  match
+    (← (kemtls_spec.handshake.send_finished B C
+      c
+      (kemtls_spec.client.Config.profile config)
+      kemtls_spec.key_schedule.Role.Client
+      kemtls_spec.output.Epoch.AuthenticatedHandshake
+      progress))
+  with
+    | (core_models.result.Result.Ok  ⟨progress, sent⟩) => do
+      let ⟨write_key, accepted⟩ ←
+        (kemtls_spec.connected.client_application_key B C c progress);
+      let outputs : (kemtls_spec.base.list.List (kemtls_spec.output.Output B)) ←
+        (kemtls_spec.base.list.Impl.push (kemtls_spec.output.Output B)
+          (← (kemtls_spec.base.list.Impl.concat (kemtls_spec.output.Output B)
+            (← (kemtls_spec.base.list.Impl.concat (kemtls_spec.output.Output B)
+              (← (kemtls_spec.base.list.Impl.concat
+                (kemtls_spec.output.Output B) outputs main))
+              sent))
+            accepted))
+          (kemtls_spec.output.Output.WriteKey
+            (← (kemtls_spec.base.copy (kemtls_spec.output.TrafficKey B)
+              write_key))));
+      (pure (core_models.result.Result.Ok
+        (rust_primitives.hax.Tuple2.mk
+          (kemtls_spec.client.State.WaitFinished
+            progress
+            (core_models.option.Option.Some write_key))
+          outputs)))
+    | (core_models.result.Result.Err  err) => do
+      (pure (core_models.result.Result.Err err))
+
+end kemtls_spec.client.finish
+
+
+namespace kemtls_spec.handshake
+
+--  `progress.secret` is the Main secret, and the transcript does not yet hold this Finished.
+@[spec]
+def verify_finished
+    (B : Type)
+    (C : Type)
+    [trait_constr_verify_finished_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_verify_finished_i0 : core_models.clone.Clone B ]
+    [trait_constr_verify_finished_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_verify_finished_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (profile : kemtls_spec.profile.Profile)
+    (sender : kemtls_spec.key_schedule.Role)
+    (progress : (Progress B))
+    (received : B) :
+    RustM
+    (core_models.result.Result
+      (kemtls_spec.base.list.List (kemtls_spec.output.Output B))
+      kemtls_spec.alert.Alert)
+    := do
+  let suite : u16 := (Session.suite (Progress.session progress));
+  match
+    (← (kemtls_spec.alert.require
+      (← (kemtls_spec.crypto.Crypto.has_hash_length
+        C
+        B c (← (kemtls_spec.profile.hash_of suite)) received))
+      kemtls_spec.alert.Alert.DecodeError))
+  with
+    | (core_models.result.Result.Ok  _) => do
+      let key : B ←
+        (kemtls_spec.key_schedule.finished_key B C
+          c
+          profile
+          suite
+          (Progress.secret progress)
+          sender);
+      let expected : B ←
+        (kemtls_spec.key_schedule.verify_data B C
+          c
+          suite
+          key
+          (Progress.transcript progress));
+      match
+        (← (kemtls_spec.alert.require
+          (← (kemtls_spec.crypto.Crypto.equal C B c received expected))
+          kemtls_spec.alert.Alert.DecryptError))
+      with
+        | (core_models.result.Result.Ok  _) => do
+          (pure (core_models.result.Result.Ok
+            (← (accept B
+              (kemtls_spec.output.SecretName.FinishedKey sender)
+              key))))
+        | (core_models.result.Result.Err  err) => do
+          (pure (core_models.result.Result.Err err))
+    | (core_models.result.Result.Err  err) => do
+      (pure (core_models.result.Result.Err err))
+
+end kemtls_spec.handshake
+
+
+namespace kemtls_spec.client.finish
+
+--  C4_confirm_server: the server becomes explicitly authenticated.
+@[spec]
+def confirm_server
+    (B : Type)
+    (C : Type)
+    [trait_constr_confirm_server_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_confirm_server_i0 : core_models.clone.Clone B ]
+    [trait_constr_confirm_server_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_confirm_server_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (kemtls_spec.client.Config B))
+    (progress : (kemtls_spec.handshake.Progress B))
+    (write_key : (kemtls_spec.output.TrafficKey B))
+    (verify_data : B)
+    (raw : B) :
+    RustM
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2
+        (kemtls_spec.client.State B)
+        (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+      kemtls_spec.alert.Alert)
+    := do
+  match
+    (← (kemtls_spec.handshake.verify_finished B C
+      c
+      (kemtls_spec.client.Config.profile config)
+      kemtls_spec.key_schedule.Role.Server
+      progress
+      verify_data))
+  with
+    | (core_models.result.Result.Ok  verified) => do
+      let progress : (kemtls_spec.handshake.Progress B) ←
+        (kemtls_spec.handshake.record B progress raw);
+      let ⟨server, accepted⟩ ←
+        (kemtls_spec.connected.server_secrets B C c progress);
+      let outputs : (kemtls_spec.base.list.List (kemtls_spec.output.Output B)) ←
+        (kemtls_spec.base.list.Impl.push (kemtls_spec.output.Output B)
+          (← (kemtls_spec.base.list.Impl.concat (kemtls_spec.output.Output B)
+            verified
+            accepted))
+          (kemtls_spec.output.Output.ReadKey
+            (← (kemtls_spec.base.copy (kemtls_spec.output.TrafficKey B)
+              (kemtls_spec.connected.ServerSecrets.key server)))));
+      let ⟨connection, resumption⟩ ←
+        (kemtls_spec.connected.connect B C
+          c
+          progress
+          (kemtls_spec.connected.ServerSecrets.exporter server)
+          (kemtls_spec.connected.ServerSecrets.key server)
+          write_key);
+      (pure (core_models.result.Result.Ok
+        (rust_primitives.hax.Tuple2.mk
+          (kemtls_spec.client.State.Connected connection)
+          (← (kemtls_spec.base.list.Impl.concat (kemtls_spec.output.Output B)
+            outputs
+            resumption)))))
+    | (core_models.result.Result.Err  err) => do
+      (pure (core_models.result.Result.Err err))
+
+--  C2P_confirm_server: checks the server's Finished, then sends EndOfEarlyData and Finished.
+@[spec]
+def confirm_stored_key_server
+    (B : Type)
+    (C : Type)
+    [trait_constr_confirm_stored_key_server_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_confirm_stored_key_server_i0 : core_models.clone.Clone B ]
+    [trait_constr_confirm_stored_key_server_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_confirm_stored_key_server_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (kemtls_spec.client.Config B))
+    (progress : (kemtls_spec.handshake.Progress B))
+    (verify_data : B)
+    (raw : B) :
+    RustM
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2
+        (kemtls_spec.client.State B)
+        (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+      kemtls_spec.alert.Alert)
+    := do
+  match
+    (← (kemtls_spec.handshake.verify_finished B C
+      c
+      (kemtls_spec.client.Config.profile config)
+      kemtls_spec.key_schedule.Role.Server
+      progress
+      verify_data))
+  with
+    | (core_models.result.Result.Ok  verified) => do
+      let progress : (kemtls_spec.handshake.Progress B) ←
+        (kemtls_spec.handshake.record B progress raw);
+      let ⟨server, server_accepted⟩ ←
+        (kemtls_spec.connected.server_secrets B C c progress);
+      match (← (end_early_data B C c config progress)) with
+        | (core_models.result.Result.Ok  ⟨progress, ended⟩) => do
+          match
+            (← (kemtls_spec.handshake.send_finished B C
+              c
+              (kemtls_spec.client.Config.profile config)
+              kemtls_spec.key_schedule.Role.Client
+              kemtls_spec.output.Epoch.Handshake
+              progress))
+          with
+            | (core_models.result.Result.Ok  ⟨progress, sent⟩) => do
+              let ⟨write_key, client_accepted⟩ ←
+                (kemtls_spec.connected.client_application_key B C c progress);
+              let
+                outputs : (kemtls_spec.base.list.List
+                  (kemtls_spec.output.Output B)) ←
+                (kemtls_spec.base.list.Impl.push (kemtls_spec.output.Output B)
+                  (← (kemtls_spec.base.list.Impl.concat
+                    (kemtls_spec.output.Output B)
+                    (← (kemtls_spec.base.list.Impl.concat
+                      (kemtls_spec.output.Output B)
+                      (← (kemtls_spec.base.list.Impl.concat
+                        (kemtls_spec.output.Output B)
+                        (← (kemtls_spec.base.list.Impl.push
+                          (kemtls_spec.output.Output B)
+                          (← (kemtls_spec.base.list.Impl.concat
+                            (kemtls_spec.output.Output B)
+                            verified
+                            server_accepted))
+                          (kemtls_spec.output.Output.ReadKey
+                            (← (kemtls_spec.base.copy
+                              (kemtls_spec.output.TrafficKey B)
+                              (kemtls_spec.connected.ServerSecrets.key
+                                server))))))
+                        ended))
+                      sent))
+                    client_accepted))
+                  (kemtls_spec.output.Output.WriteKey
+                    (← (kemtls_spec.base.copy (kemtls_spec.output.TrafficKey B)
+                      write_key))));
+              let ⟨connection, resumption⟩ ←
+                (kemtls_spec.connected.connect B C
+                  c
+                  progress
+                  (kemtls_spec.connected.ServerSecrets.exporter server)
+                  (kemtls_spec.connected.ServerSecrets.key server)
+                  write_key);
+              (pure (core_models.result.Result.Ok
+                (rust_primitives.hax.Tuple2.mk
+                  (kemtls_spec.client.State.Connected connection)
+                  (← (kemtls_spec.base.list.Impl.concat
+                    (kemtls_spec.output.Output B) outputs resumption)))))
+            | (core_models.result.Result.Err  err) => do
+              (pure (core_models.result.Result.Err err))
+        | (core_models.result.Result.Err  err) => do
+          (pure (core_models.result.Result.Err err))
+    | (core_models.result.Result.Err  err) => do
+      (pure (core_models.result.Result.Err err))
+
+end kemtls_spec.client.finish
+
+
+namespace kemtls_spec.key_schedule
+
+--  RFC 8446, section 7.2.
+@[spec]
+def updated_traffic_secret
+    (B : Type)
+    (C : Type)
+    [trait_constr_updated_traffic_secret_associated_type_i0 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_updated_traffic_secret_i0 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (suite : u16)
+    (secret : B) :
+    RustM B := do
+  (expand B C
+    c
+    suite
+    secret
+    (← (label_text Label.TrafficUpdate))
+    (← (kemtls_spec.crypto.empty B C c)))
+
+end kemtls_spec.key_schedule
+
+
+namespace kemtls_spec.connected
+
+@[spec]
+def updated
+    (B : Type)
+    (C : Type)
+    [trait_constr_updated_associated_type_i0 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_updated_i0 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (key : (kemtls_spec.output.TrafficKey B)) :
+    RustM (kemtls_spec.output.TrafficKey B) := do
+  (pure (kemtls_spec.output.TrafficKey.mk
+    (epoch := kemtls_spec.output.Epoch.Application)
+    (suite := (kemtls_spec.output.TrafficKey.suite key))
+    (secret := (← (kemtls_spec.key_schedule.updated_traffic_secret B C
+      c
+      (kemtls_spec.output.TrafficKey.suite key)
+      (kemtls_spec.output.TrafficKey.secret key))))))
+
+--  RFC 8446, section 4.6.3.
+@[spec]
+def send_key_update
+    (B : Type)
+    (C : Type)
+    [trait_constr_send_key_update_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_send_key_update_i0 : core_models.clone.Clone B ]
+    [trait_constr_send_key_update_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_send_key_update_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (profile : kemtls_spec.profile.Profile)
+    (connection : (Connection B))
+    (request_update : Bool) :
+    RustM
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2
+        (Connection B)
+        (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+      kemtls_spec.alert.Alert)
+    := do
+  let request : u8 ←
+    if request_update then do (pure (1 : u8)) else do (pure (0 : u8));
+  match
+    (← (kemtls_spec.handshake.encode B C
+      c
+      profile
+      (kemtls_spec.message.Message.KeyUpdate request)))
+  with
+    | (core_models.result.Result.Ok  raw) => do
+      let write_key : (kemtls_spec.output.TrafficKey B) ←
+        (updated B C c (Connection.write_key connection));
+      let outputs : (kemtls_spec.base.list.List (kemtls_spec.output.Output B)) ←
+        (kemtls_spec.base.list.Impl.push (kemtls_spec.output.Output B)
+          (← (kemtls_spec.base.list.Impl.of (kemtls_spec.output.Output B)
+            (kemtls_spec.output.Output.Send
+              kemtls_spec.output.Epoch.Application
+              raw)))
+          (kemtls_spec.output.Output.WriteKey
+            (← (kemtls_spec.base.copy (kemtls_spec.output.TrafficKey B)
+              write_key))));
+      (pure (core_models.result.Result.Ok
+        (rust_primitives.hax.Tuple2.mk
+          {connection with write_key := write_key}
+          outputs)))
+    | (core_models.result.Result.Err  err) => do
+      (pure (core_models.result.Result.Err err))
+
+@[spec]
+def answer_key_update
+    (B : Type)
+    (C : Type)
+    [trait_constr_answer_key_update_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_answer_key_update_i0 : core_models.clone.Clone B ]
+    [trait_constr_answer_key_update_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_answer_key_update_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (profile : kemtls_spec.profile.Profile)
+    (connection : (Connection B))
+    (requested : Bool) :
+    RustM
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2
+        (Connection B)
+        (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+      kemtls_spec.alert.Alert)
+    := do
+  if requested then do
+    (send_key_update B C c profile connection false)
+  else do
+    (pure (core_models.result.Result.Ok
+      (rust_primitives.hax.Tuple2.mk
+        connection
+        (← (kemtls_spec.base.list.Impl.empty (kemtls_spec.output.Output B)
+          rust_primitives.hax.Tuple0.mk)))))
+
+@[spec]
+def read_key_update
+    (B : Type)
+    (C : Type)
+    [trait_constr_read_key_update_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_read_key_update_i0 : core_models.clone.Clone B ]
+    [trait_constr_read_key_update_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_read_key_update_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (profile : kemtls_spec.profile.Profile)
+    (connection : (Connection B))
+    (request : u8) :
+    RustM
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2
+        (Connection B)
+        (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+      kemtls_spec.alert.Alert)
+    := do
+  match
+    (← (kemtls_spec.alert.require
+      (← (request <=? (1 : u8)))
+      kemtls_spec.alert.Alert.IllegalParameter))
+  with
+    | (core_models.result.Result.Ok  _) => do
+      let read_key : (kemtls_spec.output.TrafficKey B) ←
+        (updated B C c (Connection.read_key connection));
+      let outputs : (kemtls_spec.base.list.List (kemtls_spec.output.Output B)) ←
+        (kemtls_spec.base.list.Impl.of (kemtls_spec.output.Output B)
+          (kemtls_spec.output.Output.ReadKey
+            (← (kemtls_spec.base.copy (kemtls_spec.output.TrafficKey B)
+              read_key))));
+      let connection : (Connection B) := {connection with read_key := read_key};
+      match
+        (← (answer_key_update B C
+          c
+          profile
+          connection
+          (← (request ==? (1 : u8)))))
+      with
+        | (core_models.result.Result.Ok  ⟨connection, answer⟩) => do
+          (pure (core_models.result.Result.Ok
+            (rust_primitives.hax.Tuple2.mk
+              connection
+              (← (kemtls_spec.base.list.Impl.concat
+                (kemtls_spec.output.Output B) outputs answer)))))
+        | (core_models.result.Result.Err  err) => do
+          (pure (core_models.result.Result.Err err))
+    | (core_models.result.Result.Err  err) => do
+      (pure (core_models.result.Result.Err err))
+
+end kemtls_spec.connected
+
+
+namespace kemtls_spec.client
+
+@[spec]
+def update_keys
+    (B : Type)
+    (C : Type)
+    [trait_constr_update_keys_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_update_keys_i0 : core_models.clone.Clone B ]
+    [trait_constr_update_keys_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_update_keys_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (Config B))
+    (connection : (kemtls_spec.connected.Connection B))
+    (request : u8) :
+    RustM
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2
+        (State B)
+        (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+      kemtls_spec.alert.Alert)
+    := do
+  match
+    (← (kemtls_spec.connected.read_key_update B C
+      c
+      (Config.profile config)
+      connection
+      request))
+  with
+    | (core_models.result.Result.Ok  ⟨connection, outputs⟩) => do
+      (pure (core_models.result.Result.Ok
+        (rust_primitives.hax.Tuple2.mk (State.Connected connection) outputs)))
+    | (core_models.result.Result.Err  err) => do
+      (pure (core_models.result.Result.Err err))
+
+end kemtls_spec.client
+
+
+namespace kemtls_spec.key_schedule
+
+--  The record key and IV (RFC 8446, section 7.3).
+@[spec]
+def traffic_keys
+    (B : Type)
+    (C : Type)
+    [trait_constr_traffic_keys_associated_type_i0 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_traffic_keys_i0 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (suite : u16)
+    (secret : B) :
+    RustM (rust_primitives.hax.Tuple2 B B) := do
+  let hash : kemtls_spec.profile.Hash ← (kemtls_spec.profile.hash_of suite);
+  let key_length : u16 ←
+    if (← (suite ==? kemtls_spec.profile.TLS_AES_128_GCM_SHA256)) then do
+      (pure (16 : u16))
+    else do
+      (pure (32 : u16));
+  let key : B ←
+    (kemtls_spec.crypto.Crypto.expand_label
+      C
+      B
+      c
+      hash
+      secret
+      (← (label_text Label.Key))
+      (← (kemtls_spec.crypto.empty B C c))
+      key_length);
+  let iv : B ←
+    (kemtls_spec.crypto.Crypto.expand_label
+      C
+      B
+      c
+      hash
+      secret
+      (← (label_text Label.Iv))
+      (← (kemtls_spec.crypto.empty B C c))
+      (12 : u16));
+  (pure (rust_primitives.hax.Tuple2.mk key iv))
+
+--  TLS-Exporter (RFC 8446, section 7.5). `secret` is `exp master` or `e exp master`.
+@[spec]
+def exported_key
+    (B : Type)
+    (C : Type)
+    [trait_constr_exported_key_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_exported_key_i0 : core_models.clone.Clone B ]
+    [trait_constr_exported_key_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_exported_key_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (suite : u16)
+    (secret : B)
+    (label : kemtls_spec.base.bytes.Bytes)
+    (context : B)
+    (length : u16) :
+    RustM B := do
+  let hash : kemtls_spec.profile.Hash ← (kemtls_spec.profile.hash_of suite);
+  let labelled : B ←
+    (expand B C
+      c
+      suite
+      secret
+      label
+      (← (kemtls_spec.crypto.Crypto.digest
+        C
+        B
+        c
+        hash
+        (← (kemtls_spec.base.list.Impl.empty B
+          rust_primitives.hax.Tuple0.mk)))));
+  let context : B ←
+    (kemtls_spec.crypto.Crypto.digest
+      C
+      B
+      c
+      hash
+      (← (kemtls_spec.base.list.Impl.of B
+        (← (kemtls_spec.base.copy B context)))));
+  (kemtls_spec.crypto.Crypto.expand_label
+    C
+    B c hash labelled (← (label_text Label.Exporter)) context length)
+
+--  SSs or SSc, by the role of the key's owner (AuthKEM, "Computations of KEM shared secrets"; P4).
+@[spec]
+def auth_secret
+    (B : Type)
+    (C : Type)
+    [trait_constr_auth_secret_associated_type_i0 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_auth_secret_i0 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (profile : kemtls_spec.profile.Profile)
+    (owner : Role)
+    (kem : kemtls_spec.profile.Kem)
+    (shared_secret : B) :
+    RustM B := do
+  let context : kemtls_spec.base.bytes.Bytes ←
+    match owner with
+      | (Role.Client ) => do
+        (kemtls_spec.base.bytes.Impl.of
+          (← (rust_primitives.unsize
+            (RustArray.ofVec #v[(99 : u8),
+                                  (108 : u8),
+                                  (105 : u8),
+                                  (101 : u8),
+                                  (110 : u8),
+                                  (116 : u8),
+                                  (32 : u8),
+                                  (97 : u8),
+                                  (117 : u8),
+                                  (116 : u8),
+                                  (104 : u8),
+                                  (101 : u8),
+                                  (110 : u8),
+                                  (116 : u8),
+                                  (105 : u8),
+                                  (99 : u8),
+                                  (97 : u8),
+                                  (116 : u8),
+                                  (105 : u8),
+                                  (111 : u8),
+                                  (110 : u8)]))))
+      | (Role.Server ) => do
+        (kemtls_spec.base.bytes.Impl.of
+          (← (rust_primitives.unsize
+            (RustArray.ofVec #v[(115 : u8),
+                                  (101 : u8),
+                                  (114 : u8),
+                                  (118 : u8),
+                                  (101 : u8),
+                                  (114 : u8),
+                                  (32 : u8),
+                                  (97 : u8),
+                                  (117 : u8),
+                                  (116 : u8),
+                                  (104 : u8),
+                                  (101 : u8),
+                                  (110 : u8),
+                                  (116 : u8),
+                                  (105 : u8),
+                                  (99 : u8),
+                                  (97 : u8),
+                                  (116 : u8),
+                                  (105 : u8),
+                                  (111 : u8),
+                                  (110 : u8)]))));
+  match (kemtls_spec.profile.Profile.auth_secret profile) with
+    | (kemtls_spec.profile.AuthSecret.Hpke  suite) => do
+      (kemtls_spec.crypto.Crypto.hpke_export
+        C
+        B c suite kem shared_secret context)
+    | (kemtls_spec.profile.AuthSecret.Plain ) => do (pure shared_secret)
+
+--  The drafts' `Encapsulate(pk, context_string)`.
+@[spec]
+def encapsulate_to
+    (B : Type)
+    (C : Type)
+    [trait_constr_encapsulate_to_associated_type_i0 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_encapsulate_to_i0 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (profile : kemtls_spec.profile.Profile)
+    (owner : Role)
+    (key : (kemtls_spec.crypto.PublicKey B))
+    (coins : B) :
+    RustM (core_models.option.Option (kemtls_spec.crypto.Encapsulation B)) := do
+  match (← (kemtls_spec.crypto.Crypto.encapsulate C B c key coins)) with
+    | (core_models.option.Option.Some  plain) => do
+      let secret : B ←
+        (auth_secret B C
+          c
+          profile
+          owner
+          (kemtls_spec.crypto.PublicKey.kem key)
+          (kemtls_spec.crypto.Encapsulation.secret plain));
+      (pure (core_models.option.Option.Some
+        (kemtls_spec.crypto.Encapsulation.mk
+          (ciphertext := (kemtls_spec.crypto.Encapsulation.ciphertext plain))
+          (secret := secret))))
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+end kemtls_spec.key_schedule
+
+
+namespace kemtls_spec.client.hello
+
+@[spec]
+def encapsulate_to_key
+    (B : Type)
+    (C : Type)
+    [trait_constr_encapsulate_to_key_associated_type_i0 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_encapsulate_to_key_i0 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (profile : kemtls_spec.profile.Profile)
+    (key : (kemtls_spec.crypto.PublicKey B))
+    (coins : B) :
+    RustM
+    (core_models.result.Result
+      (core_models.option.Option (kemtls_spec.crypto.Encapsulation B))
+      kemtls_spec.alert.Alert)
+    := do
+  match
+    (← (kemtls_spec.alert.present (kemtls_spec.crypto.Encapsulation B)
+      (← (kemtls_spec.key_schedule.encapsulate_to B C
+        c
+        profile
+        kemtls_spec.key_schedule.Role.Server
+        key
+        coins))
+      kemtls_spec.alert.Alert.InternalError))
+  with
+    | (core_models.result.Result.Ok  stored) => do
+      (pure (core_models.result.Result.Ok
+        (core_models.option.Option.Some stored)))
+    | (core_models.result.Result.Err  err) => do
+      (pure (core_models.result.Result.Err err))
+
+@[spec]
+def encapsulate_to_stored_key
+    (B : Type)
+    (C : Type)
+    [trait_constr_encapsulate_to_stored_key_associated_type_i0 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_encapsulate_to_stored_key_i0 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (kemtls_spec.client.Config B))
+    (coins : B) :
+    RustM
+    (core_models.result.Result
+      (core_models.option.Option (kemtls_spec.crypto.Encapsulation B))
+      kemtls_spec.alert.Alert)
+    := do
+  match (kemtls_spec.client.Config.stored_key config) with
+    | (core_models.option.Option.Some  key) => do
+      (encapsulate_to_key B C
+        c
+        (kemtls_spec.client.Config.profile config)
+        key
+        coins)
+    | (core_models.option.Option.None ) => do
+      (pure (core_models.result.Result.Ok core_models.option.Option.None))
+
+--  C1_send_hello: ClientHello; in PDK also the early Certificate and the key for 0-RTT data.
+@[spec]
+def send_hello
+    (B : Type)
+    (C : Type)
+    [trait_constr_send_hello_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_send_hello_i0 : core_models.clone.Clone B ]
+    [trait_constr_send_hello_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_send_hello_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (kemtls_spec.client.Config B))
+    (randomness : (kemtls_spec.client.Randomness B)) :
+    RustM
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2
+        (kemtls_spec.client.State B)
+        (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+      kemtls_spec.alert.Alert)
+    := do
+  match
+    (← (kemtls_spec.alert.present
+      (rust_primitives.hax.Tuple2 u16 (kemtls_spec.base.list.List u16))
+      (← (kemtls_spec.base.list.split_first u16
+        (kemtls_spec.client.Config.suites config)))
+      kemtls_spec.alert.Alert.InternalError))
+  with
+    | (core_models.result.Result.Ok  ⟨suite, _⟩) => do
+      match
+        (← (kemtls_spec.alert.present
+          (rust_primitives.hax.Tuple2 u16 (kemtls_spec.base.list.List u16))
+          (← (kemtls_spec.base.list.split_first u16
+            (kemtls_spec.client.Config.groups config)))
+          kemtls_spec.alert.Alert.InternalError))
+      with
+        | (core_models.result.Result.Ok  ⟨group, _⟩) => do
+          match
+            (← (kemtls_spec.alert.present (kemtls_spec.crypto.KeyPair B)
+              (← (kemtls_spec.crypto.Crypto.generate_share
+                C
+                B
+                c
+                group
+                (kemtls_spec.client.Randomness.key_share_seed randomness)))
+              kemtls_spec.alert.Alert.InternalError))
+          with
+            | (core_models.result.Result.Ok  share) => do
+              match
+                (← (encapsulate_to_stored_key B C
+                  c
+                  config
+                  (kemtls_spec.client.Randomness.stored_key_coins randomness)))
+              with
+                | (core_models.result.Result.Ok  stored) => do
+                  let early_auth : Bool ←
+                    ((← ((← (kemtls_spec.alert.is_present
+                          (kemtls_spec.crypto.Encapsulation B) stored))
+                        &&? (kemtls_spec.client.Config.early_auth config)))
+                      &&? (← (kemtls_spec.alert.is_present
+                        (kemtls_spec.handshake.Identity B)
+                        (kemtls_spec.client.Config.identity config))));
+                  let early_data : Bool ←
+                    ((← (kemtls_spec.alert.is_present
+                        (kemtls_spec.crypto.Encapsulation B) stored))
+                      &&? (kemtls_spec.client.Config.early_data config));
+                  let
+                    extensions : (kemtls_spec.base.list.List
+                      (kemtls_spec.base.list.Entry
+                        (kemtls_spec.extension.Body B))) ←
+                    (kemtls_spec.base.list.Impl.push_if
+                      (kemtls_spec.base.list.Entry
+                        (kemtls_spec.extension.Body B))
+                      (← (kemtls_spec.base.list.Impl.push_if
+                        (kemtls_spec.base.list.Entry
+                          (kemtls_spec.extension.Body B))
+                        (← (hello_extensions B C
+                          c
+                          config
+                          core_models.option.Option.None
+                          group
+                          share
+                          stored))
+                        early_auth
+                        (← (kemtls_spec.extension.extension B
+                          (kemtls_spec.profile.Profile.early_auth
+                            (kemtls_spec.client.Config.profile config))
+                          kemtls_spec.extension.Body.Empty))))
+                      early_data
+                      (← (kemtls_spec.extension.extension B
+                        kemtls_spec.extension.EARLY_DATA
+                        kemtls_spec.extension.Body.Empty)));
+                  match
+                    (← (encode_hello B C c config randomness extensions))
+                  with
+                    | (core_models.result.Result.Ok  hello) => do
+                      let transcript : (kemtls_spec.base.list.List B) ←
+                        (kemtls_spec.base.list.Impl.of B
+                          (← (kemtls_spec.base.copy B hello)));
+                      match
+                        (← (offer_early_certificate B C
+                          c
+                          config
+                          early_auth
+                          suite
+                          stored
+                          transcript))
+                      with
+                        | (core_models.result.Result.Ok
+                             ⟨early_certificate, certificate_outputs⟩) => do
+                          let
+                            outputs : (kemtls_spec.base.list.List
+                              (kemtls_spec.output.Output B)) ←
+                            (kemtls_spec.base.list.Impl.concat
+                              (kemtls_spec.output.Output B)
+                              (← (kemtls_spec.base.list.Impl.concat
+                                (kemtls_spec.output.Output B)
+                                (← (kemtls_spec.base.list.Impl.push_if
+                                  (kemtls_spec.output.Output B)
+                                  (← (kemtls_spec.base.list.Impl.push
+                                    (kemtls_spec.output.Output B)
+                                    (← (accept_stored_secret B stored))
+                                    (kemtls_spec.output.Output.Send
+                                      kemtls_spec.output.Epoch.Plaintext
+                                      hello)))
+                                  (←
+                                  ((kemtls_spec.client.Config.compatibility_mode
+                                      config)
+                                    &&? (← (early_auth ||? early_data))))
+                                  kemtls_spec.output.Output.SendChangeCipherSpec))
+                                certificate_outputs))
+                              (← (offer_early_data B C
+                                c
+                                early_data
+                                suite
+                                stored
+                                transcript)));
+                          let offer : (kemtls_spec.client.Offer B) :=
+                            (kemtls_spec.client.Offer.mk
+                              (transcript := transcript)
+                              (extensions := (← (kemtls_spec.base.list.codes
+                                (kemtls_spec.extension.Body B) extensions)))
+                              (group := group)
+                              (share := share)
+                              (stored := stored)
+                              (early_certificate := early_certificate)
+                              (early_data := early_data)
+                              (retry_suite := core_models.option.Option.None));
+                          (pure (core_models.result.Result.Ok
+                            (rust_primitives.hax.Tuple2.mk
+                              (kemtls_spec.client.State.WaitServerHello offer)
+                              outputs)))
+                        | (core_models.result.Result.Err  err) => do
+                          (pure (core_models.result.Result.Err err))
+                    | (core_models.result.Result.Err  err) => do
+                      (pure (core_models.result.Result.Err err))
+                | (core_models.result.Result.Err  err) => do
+                  (pure (core_models.result.Result.Err err))
+            | (core_models.result.Result.Err  err) => do
+              (pure (core_models.result.Result.Err err))
+        | (core_models.result.Result.Err  err) => do
+          (pure (core_models.result.Result.Err err))
+    | (core_models.result.Result.Err  err) => do
+      (pure (core_models.result.Result.Err err))
+
+end kemtls_spec.client.hello
+
+
+namespace kemtls_spec.client
+
+@[spec]
+def start
+    (B : Type)
+    (C : Type)
+    [trait_constr_start_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_start_i0 : core_models.clone.Clone B ]
+    [trait_constr_start_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_start_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (Config B))
+    (randomness : (Randomness B)) :
+    RustM
+    (rust_primitives.hax.Tuple2
+      (State B)
+      (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+    := do
+  (settle B (← (kemtls_spec.client.hello.send_hello B C c config randomness)))
+
+end kemtls_spec.client
+
+
+namespace kemtls_spec.key_schedule
+
+--  The drafts' `Decapsulate(enc, sk, context_string)`.
+@[spec]
+def decapsulate_as
+    (B : Type)
+    (C : Type)
+    [trait_constr_decapsulate_as_associated_type_i0 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_decapsulate_as_i0 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (profile : kemtls_spec.profile.Profile)
+    (owner : Role)
+    (kem : kemtls_spec.profile.Kem)
+    (private_key : B)
+    (ciphertext : B) :
+    RustM (core_models.option.Option B) := do
+  match
+    (← (kemtls_spec.crypto.Crypto.decapsulate C B c kem private_key ciphertext))
+  with
+    | (core_models.option.Option.Some  plain) => do
+      (pure (core_models.option.Option.Some
+        (← (auth_secret B C c profile owner kem plain))))
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+end kemtls_spec.key_schedule
+
+
+namespace kemtls_spec.authentication
+
+--  SSs or SSc, from an encapsulation to our own key.
+@[spec]
+def open_ciphertext
+    (B : Type)
+    (C : Type)
+    [trait_constr_open_ciphertext_associated_type_i0 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_open_ciphertext_i0 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (profile : kemtls_spec.profile.Profile)
+    (owner : kemtls_spec.key_schedule.Role)
+    (identity : (kemtls_spec.handshake.Identity B))
+    (ciphertext : B) :
+    RustM (core_models.result.Result B kemtls_spec.alert.Alert) := do
+  let kem : kemtls_spec.profile.Kem :=
+    (kemtls_spec.crypto.PublicKey.kem
+      (kemtls_spec.handshake.Identity.public_key identity));
+  (kemtls_spec.alert.present B
+    (← (kemtls_spec.key_schedule.decapsulate_as B C
+      c
+      profile
+      owner
+      kem
+      (kemtls_spec.handshake.Identity.private_key identity)
+      ciphertext))
+    kemtls_spec.alert.Alert.IllegalParameter)
+
+@[spec]
+def open_encapsulation
+    (B : Type)
+    (C : Type)
+    [trait_constr_open_encapsulation_associated_type_i0 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_open_encapsulation_i0 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (profile : kemtls_spec.profile.Profile)
+    (owner : kemtls_spec.key_schedule.Role)
+    (identity : (kemtls_spec.handshake.Identity B))
+    (message : (kemtls_spec.message.KemEncapsulation B)) :
+    RustM (core_models.result.Result B kemtls_spec.alert.Alert) := do
+  match
+    (← (require_no_context B C
+      c
+      (kemtls_spec.message.KemEncapsulation.context message)))
+  with
+    | (core_models.result.Result.Ok  _) => do
+      (open_ciphertext B C
+        c
+        profile
+        owner
+        identity
+        (kemtls_spec.message.KemEncapsulation.encapsulation message))
+    | (core_models.result.Result.Err  err) => do
+      (pure (core_models.result.Result.Err err))
+
+end kemtls_spec.authentication
+
+
+namespace kemtls_spec.client.finish
+
+--  The server's KEMEncapsulation gives SSc.
+@[spec]
+def read_encapsulation
+    (B : Type)
+    (C : Type)
+    [trait_constr_read_encapsulation_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_read_encapsulation_i0 : core_models.clone.Clone B ]
+    [trait_constr_read_encapsulation_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_read_encapsulation_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (kemtls_spec.client.Config B))
+    (progress : (kemtls_spec.handshake.Progress B))
+    (message : (kemtls_spec.message.KemEncapsulation B))
+    (raw : B) :
+    RustM
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2
+        (kemtls_spec.client.State B)
+        (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+      kemtls_spec.alert.Alert)
+    := do
+  match
+    (← (kemtls_spec.alert.present (kemtls_spec.handshake.Identity B)
+      (← (kemtls_spec.base.copy
+        (core_models.option.Option (kemtls_spec.handshake.Identity B))
+        (kemtls_spec.client.Config.identity config)))
+      kemtls_spec.alert.Alert.UnexpectedMessage))
+  with
+    | (core_models.result.Result.Ok  identity) => do
+      match
+        (← (kemtls_spec.authentication.open_encapsulation B C
+          c
+          (kemtls_spec.client.Config.profile config)
+          kemtls_spec.key_schedule.Role.Client
+          identity
+          message))
+      with
+        | (core_models.result.Result.Ok  ss_c) => do
+          let progress : (kemtls_spec.handshake.Progress B) ←
+            (kemtls_spec.handshake.record B progress raw);
+          if
+          (kemtls_spec.handshake.Session.stored_key_accepted
+            (kemtls_spec.handshake.Progress.session progress)) then do
+            let ⟨progress, outputs⟩ ←
+              (kemtls_spec.handshake.enter_main B C
+                c
+                progress
+                (core_models.option.Option.Some ss_c));
+            (pure (core_models.result.Result.Ok
+              (rust_primitives.hax.Tuple2.mk
+                (kemtls_spec.client.State.WaitFinished
+                  progress
+                  core_models.option.Option.None)
+                outputs)))
+          else do
+            (send_client_finished B C
+              c
+              config
+              progress
+              (core_models.option.Option.Some ss_c)
+              (← (kemtls_spec.base.list.Impl.empty (kemtls_spec.output.Output B)
+                rust_primitives.hax.Tuple0.mk)))
+        | (core_models.result.Result.Err  err) => do
+          (pure (core_models.result.Result.Err err))
+    | (core_models.result.Result.Err  err) => do
+      (pure (core_models.result.Result.Err err))
+
+end kemtls_spec.client.finish
+
+
+namespace kemtls_spec.profile
+
+--  P4: HKDF-SHA256 and the export-only AEAD.
+@[spec]
+def standard_hpke (_ : rust_primitives.hax.Tuple0) : RustM HpkeSuite := do
+  (pure (HpkeSuite.mk
+    (kdf := Hash.Sha256)
+    (aead := (65535 : u16))
+    (info := (← (kemtls_spec.base.bytes.Impl.of
+      (← (rust_primitives.unsize
+        (RustArray.ofVec #v[(116 : u8),
+                              (108 : u8),
+                              (115 : u8),
+                              (49 : u8),
+                              (51 : u8),
+                              (32 : u8),
+                              (97 : u8),
+                              (117 : u8),
+                              (116 : u8),
+                              (104 : u8),
+                              (45 : u8),
+                              (107 : u8),
+                              (101 : u8),
+                              (109 : u8)]))))))
+    (export_length := (32 : u16))))
+
+--  This project's profile.
+@[spec]
+def standard (_ : rust_primitives.hax.Tuple0) : RustM Profile := do
+  (pure (Profile.mk
+    (kem_encapsulation_type := (30 : u8))
+    (stored_auth_key := (65328 : u16))
+    (early_auth := (65329 : u16))
+    (dhkem_x25519 := (65025 : u16))
+    (mlkem512 := (65088 : u16))
+    (mlkem768 := (65089 : u16))
+    (mlkem1024 := (65090 : u16))
+    (mlkem768_x25519 := (65146 : u16))
+    (stored_key_acknowledgement := (← (kemtls_spec.base.bytes.Impl.of_u8
+      (1 : u8))))
+    (auth_secret := (AuthSecret.Hpke
+      (← (standard_hpke rust_primitives.hax.Tuple0.mk))))
+    (client_finished_label := (← (kemtls_spec.base.bytes.Impl.of
+      (← (rust_primitives.unsize
+        (RustArray.ofVec #v[(116 : u8),
+                              (108 : u8),
+                              (115 : u8),
+                              (49 : u8),
+                              (51 : u8),
+                              (32 : u8),
+                              (99 : u8),
+                              (108 : u8),
+                              (105 : u8),
+                              (101 : u8),
+                              (110 : u8),
+                              (116 : u8),
+                              (32 : u8),
+                              (102 : u8),
+                              (105 : u8),
+                              (110 : u8),
+                              (105 : u8),
+                              (115 : u8),
+                              (104 : u8),
+                              (101 : u8),
+                              (100 : u8)]))))))
+    (server_finished_label := (← (kemtls_spec.base.bytes.Impl.of
+      (← (rust_primitives.unsize
+        (RustArray.ofVec #v[(116 : u8),
+                              (108 : u8),
+                              (115 : u8),
+                              (49 : u8),
+                              (51 : u8),
+                              (32 : u8),
+                              (115 : u8),
+                              (101 : u8),
+                              (114 : u8),
+                              (118 : u8),
+                              (101 : u8),
+                              (114 : u8),
+                              (32 : u8),
+                              (102 : u8),
+                              (105 : u8),
+                              (110 : u8),
+                              (105 : u8),
+                              (115 : u8),
+                              (104 : u8),
+                              (101 : u8),
+                              (100 : u8)]))))))
+    (early_data_in_server_hello := false)))
+
+--  The profile of the drafts' authors' implementation.
+@[spec]
+def rustls_authkem (_ : rust_primitives.hax.Tuple0) : RustM Profile := do
+  let profile : Profile ← (standard rust_primitives.hax.Tuple0.mk);
+  let profile : Profile := {profile with kem_encapsulation_type := (48 : u8)};
+  let profile : Profile :=
+    {profile
+    with client_finished_label := (← (kemtls_spec.base.bytes.Impl.of
+      (← (rust_primitives.unsize
+        (RustArray.ofVec #v[(115 : u8),
+                              (32 : u8),
+                              (102 : u8),
+                              (105 : u8),
+                              (110 : u8),
+                              (105 : u8),
+                              (115 : u8),
+                              (104 : u8),
+                              (101 : u8),
+                              (100 : u8)])))))};
+  let profile : Profile :=
+    {profile
+    with server_finished_label := (← (kemtls_spec.base.bytes.Impl.of
+      (← (rust_primitives.unsize
+        (RustArray.ofVec #v[(99 : u8),
+                              (32 : u8),
+                              (102 : u8),
+                              (105 : u8),
+                              (110 : u8),
+                              (105 : u8),
+                              (115 : u8),
+                              (104 : u8),
+                              (101 : u8),
+                              (100 : u8)])))))};
+  (pure profile)
+
+--  The KEM's value in `signature_algorithms`.
+@[spec]
+def scheme_of (profile : Profile) (kem : Kem) : RustM u16 := do
+  match kem with
+    | (Kem.DhKemX25519 ) => do (pure (Profile.dhkem_x25519 profile))
+    | (Kem.MlKem512 ) => do (pure (Profile.mlkem512 profile))
+    | (Kem.MlKem768 ) => do (pure (Profile.mlkem768 profile))
+    | (Kem.MlKem1024 ) => do (pure (Profile.mlkem1024 profile))
+    | (Kem.MlKem768X25519 ) => do (pure (Profile.mlkem768_x25519 profile))
+
+end kemtls_spec.profile
+
+
+namespace kemtls_spec.authentication
+
+--  Whether `schemes` lists the identity's KEM.
+@[spec]
+def is_listed (B : Type)
+    (profile : kemtls_spec.profile.Profile)
+    (identity : (kemtls_spec.handshake.Identity B))
+    (schemes : (kemtls_spec.base.list.List u16)) :
+    RustM Bool := do
+  (kemtls_spec.base.list.contains
+    schemes
+    (← (kemtls_spec.profile.scheme_of
+      profile
+      (kemtls_spec.crypto.PublicKey.kem
+        (kemtls_spec.handshake.Identity.public_key identity)))))
+
+end kemtls_spec.authentication
+
+
+namespace kemtls_spec.client.finish
+
+@[spec]
+def suitable_chain
+    (B : Type)
+    [trait_constr_suitable_chain_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_suitable_chain_i0 : core_models.clone.Clone B ]
+    (config : (kemtls_spec.client.Config B))
+    (schemes : (kemtls_spec.base.list.List u16)) :
+    RustM
+    (kemtls_spec.base.list.List (kemtls_spec.message.CertificateEntry B))
+    := do
+  match (kemtls_spec.client.Config.identity config) with
+    | (core_models.option.Option.Some  identity) => do
+      if
+      (← (kemtls_spec.authentication.is_listed B
+        (kemtls_spec.client.Config.profile config)
+        identity
+        schemes)) then do
+        (kemtls_spec.base.copy
+          (kemtls_spec.base.list.List (kemtls_spec.message.CertificateEntry B))
+          (kemtls_spec.handshake.Identity.chain identity))
+      else do
+        (kemtls_spec.base.list.Impl.empty
+          (kemtls_spec.message.CertificateEntry B)
+          rust_primitives.hax.Tuple0.mk)
+    | (core_models.option.Option.None ) => do
+      (kemtls_spec.base.list.Impl.empty (kemtls_spec.message.CertificateEntry B)
+        rust_primitives.hax.Tuple0.mk)
+
+--  P8: after an empty Certificate there is no KEMEncapsulation to wait for.
+@[spec]
+def answer_request
+    (B : Type)
+    (C : Type)
+    [trait_constr_answer_request_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_answer_request_i0 : core_models.clone.Clone B ]
+    [trait_constr_answer_request_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_answer_request_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (kemtls_spec.client.Config B))
+    (progress : (kemtls_spec.handshake.Progress B))
+    (schemes : (kemtls_spec.base.list.List u16))
+    (outputs : (kemtls_spec.base.list.List (kemtls_spec.output.Output B))) :
+    RustM
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2
+        (kemtls_spec.client.State B)
+        (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+      kemtls_spec.alert.Alert)
+    := do
+  let
+    chain : (kemtls_spec.base.list.List
+      (kemtls_spec.message.CertificateEntry B)) ←
+    (suitable_chain B config schemes);
+  match
+    (← (kemtls_spec.handshake.send B C
+      c
+      (kemtls_spec.client.Config.profile config)
+      progress
+      kemtls_spec.output.Epoch.AuthenticatedHandshake
+      (← (kemtls_spec.authentication.certificate_message B C c chain))))
+  with
+    | (core_models.result.Result.Ok  ⟨progress, sent⟩) => do
+      if
+      (← (kemtls_spec.base.list.Impl.is_empty
+        (kemtls_spec.message.CertificateEntry B) chain)) then do
+        (send_client_finished B C
+          c
+          config
+          progress
+          core_models.option.Option.None
+          (← (kemtls_spec.base.list.Impl.concat (kemtls_spec.output.Output B)
+            outputs
+            sent)))
+      else do
+        (pure (core_models.result.Result.Ok
+          (rust_primitives.hax.Tuple2.mk
+            (kemtls_spec.client.State.WaitKemEncapsulation progress)
+            (← (kemtls_spec.base.list.Impl.concat (kemtls_spec.output.Output B)
+              outputs
+              sent)))))
+    | (core_models.result.Result.Err  err) => do
+      (pure (core_models.result.Result.Err err))
+
+end kemtls_spec.client.finish
+
+
+namespace kemtls_spec.profile
+
+--  Every authentication KEM, in the default order of preference.
+@[spec]
+def all_schemes (profile : Profile) :
+    RustM (kemtls_spec.base.list.List u16) := do
+  (kemtls_spec.base.list.Impl.push u16
+    (← (kemtls_spec.base.list.Impl.push u16
+      (← (kemtls_spec.base.list.Impl.push u16
+        (← (kemtls_spec.base.list.Impl.push u16
+          (← (kemtls_spec.base.list.Impl.of u16 (Profile.mlkem768 profile)))
+          (Profile.mlkem1024 profile)))
+        (Profile.mlkem512 profile)))
+      (Profile.mlkem768_x25519 profile)))
+    (Profile.dhkem_x25519 profile))
+
+end kemtls_spec.profile
+
+
+namespace kemtls_spec.server.answer
+
+--  An early Certificate that the server accepts.
+structure EarlyClient (B : Type) where
+  raw : B
+  chain : (kemtls_spec.base.list.List (kemtls_spec.message.CertificateEntry B))
+  ss_c : (kemtls_spec.crypto.Encapsulation B)
+
+--  What ServerHello and EncryptedExtensions agree to.
+structure Terms (B : Type) where
+  identity : (kemtls_spec.handshake.Identity B)
+  ss_s : (core_models.option.Option B)
+  early_client : (core_models.option.Option (EarlyClient B))
+  early_data : Bool
+
+--  ServerHello or HelloRetryRequest, with `supported_versions` before `extensions`.
+@[spec]
+def server_hello
+    (B : Type)
+    [trait_constr_server_hello_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_server_hello_i0 : core_models.clone.Clone B ]
+    (random : B)
+    (answered : (kemtls_spec.message.ClientHello B))
+    (suite : u16)
+    (extensions :
+    (kemtls_spec.base.list.List
+      (kemtls_spec.base.list.Entry (kemtls_spec.extension.Body B)))) :
+    RustM (kemtls_spec.message.Message B) := do
+  (pure (kemtls_spec.message.Message.ServerHello
+    (kemtls_spec.message.ServerHello.mk
+      (legacy_version := kemtls_spec.profile.TLS_1_2)
+      (random := (← (kemtls_spec.base.copy B random)))
+      (session_id := (← (kemtls_spec.base.copy B
+        (kemtls_spec.message.ClientHello.session_id answered))))
+      (suite := suite)
+      (compression_method := (0 : u8))
+      (extensions := (← (kemtls_spec.base.list.Impl.concat
+        (kemtls_spec.base.list.Entry (kemtls_spec.extension.Body B))
+        (← (kemtls_spec.base.list.Impl.of
+          (kemtls_spec.base.list.Entry (kemtls_spec.extension.Body B))
+          (← (kemtls_spec.extension.extension B
+            kemtls_spec.extension.SUPPORTED_VERSIONS
+            (kemtls_spec.extension.Body.Code kemtls_spec.profile.TLS_1_3)))))
+        extensions))))))
+
+end kemtls_spec.server.answer
+
+
+namespace kemtls_spec.server.hello
+
+@[spec]
+def offers_early_records
+    (B : Type)
+    [trait_constr_offers_early_records_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_offers_early_records_i0 : core_models.clone.Clone B ]
+    (profile : kemtls_spec.profile.Profile)
+    (hello : (kemtls_spec.message.ClientHello B)) :
+    RustM Bool := do
+  ((← (kemtls_spec.extension.has B
+      (kemtls_spec.message.ClientHello.extensions hello)
+      (kemtls_spec.profile.Profile.early_auth profile)))
+    ||? (← (kemtls_spec.extension.has B
+      (kemtls_spec.message.ClientHello.extensions hello)
+      kemtls_spec.extension.EARLY_DATA)))
+
+@[spec]
+def same_stored_key
+    (B : Type)
+    (C : Type)
+    [trait_constr_same_stored_key_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_same_stored_key_i0 : core_models.clone.Clone B ]
+    [trait_constr_same_stored_key_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_same_stored_key_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (profile : kemtls_spec.profile.Profile)
+    (second : (kemtls_spec.message.ClientHello B))
+    (first : (kemtls_spec.message.ClientHello B)) :
+    RustM Bool := do
+  match
+    (rust_primitives.hax.Tuple2.mk
+      (← (kemtls_spec.extension.stored_key B
+        (kemtls_spec.message.ClientHello.extensions second)
+        profile))
+      (← (kemtls_spec.extension.stored_key B
+        (kemtls_spec.message.ClientHello.extensions first)
+        profile)))
+  with
+    | ⟨(core_models.option.Option.Some  second),
+       (core_models.option.Option.Some  first)⟩ => do
+      ((← (kemtls_spec.crypto.Crypto.equal
+          C
+          B
+          c
+          (kemtls_spec.extension.StoredKey.fingerprint second)
+          (kemtls_spec.extension.StoredKey.fingerprint first)))
+        &&? (← (kemtls_spec.crypto.Crypto.equal
+          C
+          B
+          c
+          (kemtls_spec.extension.StoredKey.ciphertext second)
+          (kemtls_spec.extension.StoredKey.ciphertext first))))
+    | ⟨(core_models.option.Option.None ), (core_models.option.Option.None )⟩ =>
+      do
+      (pure true)
+    | _ => do (pure false)
+
+@[spec]
+def check_cookie
+    (B : Type)
+    (C : Type)
+    [trait_constr_check_cookie_associated_type_i0 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_check_cookie_i0 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (sent : (core_models.option.Option B))
+    (echoed : (core_models.option.Option B)) :
+    RustM
+    (core_models.result.Result
+      rust_primitives.hax.Tuple0
+      kemtls_spec.alert.Alert)
+    := do
+  match (rust_primitives.hax.Tuple2.mk sent echoed) with
+    | ⟨(core_models.option.Option.Some  sent),
+       (core_models.option.Option.Some  echoed)⟩ => do
+      (kemtls_spec.alert.require
+        (← (kemtls_spec.crypto.Crypto.equal C B c sent echoed))
+        kemtls_spec.alert.Alert.IllegalParameter)
+    | ⟨(core_models.option.Option.Some  _), (core_models.option.Option.None )⟩
+      => do
+      (pure (core_models.result.Result.Err
+        kemtls_spec.alert.Alert.MissingExtension))
+    | ⟨(core_models.option.Option.None ), _⟩ => do
+      (pure (core_models.result.Result.Ok rust_primitives.hax.Tuple0.mk))
+
+end kemtls_spec.server.hello
+
+
+namespace kemtls_spec.server.negotiation
+
+def SSL_3_0 : u16 := (768 : u16)
+
+--  The extensions that every ClientHello must have.
+structure Offered (B : Type) where
+  schemes : (kemtls_spec.base.list.List u16)
+  groups : (kemtls_spec.base.list.List u16)
+  shares : (kemtls_spec.base.list.List (kemtls_spec.base.list.Entry B))
+
+@[spec]
+def check_hello
+    (B : Type)
+    (C : Type)
+    [trait_constr_check_hello_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_check_hello_i0 : core_models.clone.Clone B ]
+    [trait_constr_check_hello_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_check_hello_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (profile : kemtls_spec.profile.Profile)
+    (hello : (kemtls_spec.message.ClientHello B)) :
+    RustM (core_models.result.Result (Offered B) kemtls_spec.alert.Alert) := do
+  let
+    extensions : (kemtls_spec.base.list.List
+      (kemtls_spec.base.list.Entry (kemtls_spec.extension.Body B))) :=
+    (kemtls_spec.message.ClientHello.extensions hello);
+  match (← (kemtls_spec.handshake.require_distinct B extensions)) with
+    | (core_models.result.Result.Ok  _) => do
+      match
+        (← (kemtls_spec.alert.present (kemtls_spec.base.list.List u16)
+          (← (kemtls_spec.extension.versions B extensions))
+          kemtls_spec.alert.Alert.ProtocolVersion))
+      with
+        | (core_models.result.Result.Ok  versions) => do
+          match
+            (← (kemtls_spec.alert.require
+              (← ((← ((kemtls_spec.message.ClientHello.legacy_version hello)
+                  >? SSL_3_0))
+                &&? (← (kemtls_spec.base.list.contains
+                  versions
+                  kemtls_spec.profile.TLS_1_3))))
+              kemtls_spec.alert.Alert.ProtocolVersion))
+          with
+            | (core_models.result.Result.Ok  _) => do
+              match
+                (← (kemtls_spec.alert.require
+                  (← (kemtls_spec.crypto.Crypto.equal
+                    C
+                    B
+                    c
+                    (kemtls_spec.message.ClientHello.compression_methods hello)
+                    (← (kemtls_spec.crypto.Crypto.literal
+                      C
+                      B c (← (kemtls_spec.base.bytes.Impl.of_u8 (0 : u8)))))))
+                  kemtls_spec.alert.Alert.IllegalParameter))
+              with
+                | (core_models.result.Result.Ok  _) => do
+                  match
+                    (← (kemtls_spec.alert.present
+                      (kemtls_spec.base.list.List u16)
+                      (← (kemtls_spec.extension.listed B
+                        extensions
+                        kemtls_spec.extension.SIGNATURE_ALGORITHMS))
+                      kemtls_spec.alert.Alert.MissingExtension))
+                  with
+                    | (core_models.result.Result.Ok  schemes) => do
+                      match
+                        (← (kemtls_spec.alert.present
+                          (kemtls_spec.base.list.List u16)
+                          (← (kemtls_spec.extension.listed B
+                            extensions
+                            kemtls_spec.extension.SUPPORTED_GROUPS))
+                          kemtls_spec.alert.Alert.MissingExtension))
+                      with
+                        | (core_models.result.Result.Ok  groups) => do
+                          match
+                            (← (kemtls_spec.alert.present
+                              (kemtls_spec.base.list.List
+                                (kemtls_spec.base.list.Entry B))
+                              (← (kemtls_spec.extension.key_shares B
+                                extensions))
+                              kemtls_spec.alert.Alert.MissingExtension))
+                          with
+                            | (core_models.result.Result.Ok  shares) => do
+                              match
+                                (← (kemtls_spec.alert.require
+                                  (← ((← (kemtls_spec.base.list.all_distinct
+                                      (← (kemtls_spec.base.list.codes B
+                                        shares))))
+                                    &&? (← (kemtls_spec.base.list.is_subset
+                                      (← (kemtls_spec.base.list.codes B shares))
+                                      groups))))
+                                  kemtls_spec.alert.Alert.IllegalParameter))
+                              with
+                                | (core_models.result.Result.Ok  _) => do
+                                  match
+                                    (← (kemtls_spec.alert.require
+                                      (← ((← (kemtls_spec.extension.has B
+                                          extensions
+                                          (kemtls_spec.profile.Profile.stored_auth_key
+                                            profile)))
+                                        ||? (← (!? (← (kemtls_spec.extension.has
+                                          B
+                                          extensions
+                                          (kemtls_spec.profile.Profile.early_auth
+                                            profile)))))))
+                                      kemtls_spec.alert.Alert.IllegalParameter))
+                                  with
+                                    | (core_models.result.Result.Ok  _) => do
+                                      (pure (core_models.result.Result.Ok
+                                        (Offered.mk
+                                          (schemes := schemes)
+                                          (groups := groups)
+                                          (shares := shares))))
+                                    | (core_models.result.Result.Err  err) => do
+                                      (pure (core_models.result.Result.Err err))
+                                | (core_models.result.Result.Err  err) => do
+                                  (pure (core_models.result.Result.Err err))
+                            | (core_models.result.Result.Err  err) => do
+                              (pure (core_models.result.Result.Err err))
+                        | (core_models.result.Result.Err  err) => do
+                          (pure (core_models.result.Result.Err err))
+                    | (core_models.result.Result.Err  err) => do
+                      (pure (core_models.result.Result.Err err))
+                | (core_models.result.Result.Err  err) => do
+                  (pure (core_models.result.Result.Err err))
+            | (core_models.result.Result.Err  err) => do
+              (pure (core_models.result.Result.Err err))
+        | (core_models.result.Result.Err  err) => do
+          (pure (core_models.result.Result.Err err))
+    | (core_models.result.Result.Err  err) => do
+      (pure (core_models.result.Result.Err err))
+
+--  The first of `preferred` that is also in `others`.
+@[spec]
+def first_common
+    (preferred : (kemtls_spec.base.list.List u16))
+    (others : (kemtls_spec.base.list.List u16)) :
+    RustM (core_models.option.Option u16) := do
+  match
+    (← (kemtls_spec.base.list.split_first u16
+      (← (kemtls_spec.base.list.common preferred others))))
+  with
+    | (core_models.option.Option.Some  ⟨first, _⟩) => do
+      (pure (core_models.option.Option.Some first))
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+--  A client that lists no authentication KEM at all does not speak KEMTLS.
+@[spec]
+def no_identity
+    (profile : kemtls_spec.profile.Profile)
+    (schemes : (kemtls_spec.base.list.List u16)) :
+    RustM kemtls_spec.alert.Alert := do
+  if
+  (← (kemtls_spec.base.list.Impl.is_empty u16
+    (← (kemtls_spec.base.list.common
+      (← (kemtls_spec.profile.all_schemes profile))
+      schemes)))) then do
+    (pure kemtls_spec.alert.Alert.HandshakeFailure)
+  else do
+    (pure kemtls_spec.alert.Alert.UnsupportedCertificate)
+
+inductive Wanted (B : Type) : Type
+| Name : B -> Wanted (B : Type)
+| Fingerprint : B -> Wanted (B : Type)
+| Any : Wanted (B : Type)
+
+@[spec]
+def is_wanted
+    (B : Type)
+    (C : Type)
+    [trait_constr_is_wanted_associated_type_i0 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_is_wanted_i0 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (identity : (kemtls_spec.handshake.Identity B))
+    (wanted : (Wanted B)) :
+    RustM Bool := do
+  match wanted with
+    | (Wanted.Name  name) => do
+      (kemtls_spec.crypto.Crypto.covers_name
+        C
+        B c (kemtls_spec.handshake.Identity.chain identity) name)
+    | (Wanted.Fingerprint  fingerprint) => do
+      (kemtls_spec.crypto.Crypto.equal
+        C
+        B
+        c
+        (← (kemtls_spec.crypto.Crypto.fingerprint
+          C
+          B c (kemtls_spec.handshake.Identity.public_key identity)))
+        fingerprint)
+    | (Wanted.Any ) => do (pure true)
+
+end kemtls_spec.server.negotiation
+
+
+namespace kemtls_spec.server
+
+inductive ClientAuth : Type
+| Off : ClientAuth
+| Optional : ClientAuth
+| Required : ClientAuth
+
+@[spec]
+def ClientAuth_cast_to_repr (x : ClientAuth) : RustM isize := do
+  match x with
+    | (ClientAuth.Off ) => do (pure (0 : isize))
+    | (ClientAuth.Optional ) => do (pure (1 : isize))
+    | (ClientAuth.Required ) => do (pure (2 : isize))
+
+--  Lists are in order of preference, but the client's order of suites prevails.
+structure Config (B : Type) where
+  profile : kemtls_spec.profile.Profile
+  suites : (kemtls_spec.base.list.List u16)
+  groups : (kemtls_spec.base.list.List u16)
+  identities : (kemtls_spec.base.list.List (kemtls_spec.handshake.Identity B))
+  client_auth : ClientAuth
+  schemes : (kemtls_spec.base.list.List u16)
+  ca_schemes : (kemtls_spec.base.list.List u16)
+  protocols : (kemtls_spec.base.list.List B)
+  early_data : Bool
+  send_cookie : Bool
+
+end kemtls_spec.server
+
+
+namespace kemtls_spec.server.answer
+
+--  P5: the server's KEMEncapsulation, and the Main secret with SSc in it.
+@[spec]
+def send_encapsulation
+    (B : Type)
+    (C : Type)
+    [trait_constr_send_encapsulation_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_send_encapsulation_i0 : core_models.clone.Clone B ]
+    [trait_constr_send_encapsulation_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_send_encapsulation_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (kemtls_spec.server.Config B))
+    (progress : (kemtls_spec.handshake.Progress B))
+    (epoch : kemtls_spec.output.Epoch)
+    (peer_chain :
+    (kemtls_spec.base.list.List (kemtls_spec.message.CertificateEntry B)))
+    (ss_c : (kemtls_spec.crypto.Encapsulation B)) :
+    RustM
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2
+        (kemtls_spec.handshake.Progress B)
+        (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+      kemtls_spec.alert.Alert)
+    := do
+  match
+    (← (kemtls_spec.handshake.send B C
+      c
+      (kemtls_spec.server.Config.profile config)
+      progress
+      epoch
+      (← (kemtls_spec.authentication.encapsulation_message B C
+        c
+        (kemtls_spec.crypto.Encapsulation.ciphertext ss_c)))))
+  with
+    | (core_models.result.Result.Ok  ⟨progress, sent⟩) => do
+      let session : (kemtls_spec.handshake.Session B) :=
+        {(kemtls_spec.handshake.Progress.session progress)
+        with peer_chain := peer_chain};
+      let ⟨progress, accepted⟩ ←
+        (kemtls_spec.handshake.enter_main B C
+          c
+          {progress with session := session}
+          (core_models.option.Option.Some
+            (kemtls_spec.crypto.Encapsulation.secret ss_c)));
+      (pure (core_models.result.Result.Ok
+        (rust_primitives.hax.Tuple2.mk
+          progress
+          (← (kemtls_spec.base.list.Impl.concat (kemtls_spec.output.Output B)
+            sent
+            accepted)))))
+    | (core_models.result.Result.Err  err) => do
+      (pure (core_models.result.Result.Err err))
+
+@[spec]
+def authenticate_early_client
+    (B : Type)
+    (C : Type)
+    [trait_constr_authenticate_early_client_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_authenticate_early_client_i0 : core_models.clone.Clone B ]
+    [trait_constr_authenticate_early_client_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_authenticate_early_client_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (kemtls_spec.server.Config B))
+    (progress : (kemtls_spec.handshake.Progress B))
+    (early_client : (core_models.option.Option (EarlyClient B))) :
+    RustM
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2
+        (kemtls_spec.handshake.Progress B)
+        (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+      kemtls_spec.alert.Alert)
+    := do
+  match early_client with
+    | (core_models.option.Option.Some  client) => do
+      (send_encapsulation B C
+        c
+        config
+        progress
+        kemtls_spec.output.Epoch.Handshake
+        (EarlyClient.chain client)
+        (EarlyClient.ss_c client))
+    | (core_models.option.Option.None ) => do
+      (pure (core_models.result.Result.Ok
+        (← (kemtls_spec.handshake.enter_main B C
+          c
+          progress
+          core_models.option.Option.None))))
+
+@[spec]
+def send_encrypted_extensions
+    (B : Type)
+    (C : Type)
+    [trait_constr_send_encrypted_extensions_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_send_encrypted_extensions_i0 : core_models.clone.Clone B ]
+    [trait_constr_send_encrypted_extensions_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_send_encrypted_extensions_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (kemtls_spec.server.Config B))
+    (progress : (kemtls_spec.handshake.Progress B))
+    (identity : (kemtls_spec.handshake.Identity B)) :
+    RustM
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2
+        (kemtls_spec.handshake.Progress B)
+        (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+      kemtls_spec.alert.Alert)
+    := do
+  let name_is_covered : Bool ←
+    match
+      (kemtls_spec.handshake.Session.server_name
+        (kemtls_spec.handshake.Progress.session progress))
+    with
+      | (core_models.option.Option.Some  name) => do
+        (kemtls_spec.crypto.Crypto.covers_name
+          C
+          B c (kemtls_spec.handshake.Identity.chain identity) name)
+      | (core_models.option.Option.None ) => do (pure false);
+  let
+    protocol : (kemtls_spec.base.list.List
+      (kemtls_spec.base.list.Entry (kemtls_spec.extension.Body B))) ←
+    match
+      (kemtls_spec.handshake.Session.protocol
+        (kemtls_spec.handshake.Progress.session progress))
+    with
+      | (core_models.option.Option.Some  name) => do
+        (kemtls_spec.base.list.Impl.of
+          (kemtls_spec.base.list.Entry (kemtls_spec.extension.Body B))
+          (← (kemtls_spec.extension.extension B
+            kemtls_spec.extension.ALPN
+            (kemtls_spec.extension.Body.Protocol
+              (← (kemtls_spec.base.copy B name))))))
+      | (core_models.option.Option.None ) => do
+        (kemtls_spec.base.list.Impl.empty
+          (kemtls_spec.base.list.Entry (kemtls_spec.extension.Body B))
+          rust_primitives.hax.Tuple0.mk);
+  let early_data : Bool ←
+    ((kemtls_spec.handshake.Session.early_data_accepted
+        (kemtls_spec.handshake.Progress.session progress))
+      &&? (← (!? (kemtls_spec.profile.Profile.early_data_in_server_hello
+        (kemtls_spec.server.Config.profile config)))));
+  let
+    extensions : (kemtls_spec.base.list.List
+      (kemtls_spec.base.list.Entry (kemtls_spec.extension.Body B))) ←
+    (kemtls_spec.base.list.Impl.push_if
+      (kemtls_spec.base.list.Entry (kemtls_spec.extension.Body B))
+      (← (kemtls_spec.base.list.Impl.concat
+        (kemtls_spec.base.list.Entry (kemtls_spec.extension.Body B))
+        (← (kemtls_spec.base.list.Impl.push_if
+          (kemtls_spec.base.list.Entry (kemtls_spec.extension.Body B))
+          (← (kemtls_spec.base.list.Impl.empty
+            (kemtls_spec.base.list.Entry (kemtls_spec.extension.Body B))
+            rust_primitives.hax.Tuple0.mk))
+          name_is_covered
+          (← (kemtls_spec.extension.extension B
+            kemtls_spec.extension.SERVER_NAME
+            kemtls_spec.extension.Body.Empty))))
+        protocol))
+      early_data
+      (← (kemtls_spec.extension.extension B
+        kemtls_spec.extension.EARLY_DATA
+        kemtls_spec.extension.Body.Empty)));
+  (kemtls_spec.handshake.send B C
+    c
+    (kemtls_spec.server.Config.profile config)
+    progress
+    kemtls_spec.output.Epoch.Handshake
+    (kemtls_spec.message.Message.EncryptedExtensions extensions))
+
+end kemtls_spec.server.answer
+
+
+namespace kemtls_spec.server
+
+structure Randomness (B : Type) where
+  random : B
+  cookie : B
+  key_share_coins : B
+  auth_coins : B
+
+end kemtls_spec.server
+
+
+namespace kemtls_spec.server.hello
+
+--  The group, the server's share and SSe.
+@[spec]
+def encapsulate_to_share
+    (B : Type)
+    (C : Type)
+    [trait_constr_encapsulate_to_share_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_encapsulate_to_share_i0 : core_models.clone.Clone B ]
+    [trait_constr_encapsulate_to_share_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_encapsulate_to_share_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (randomness : (kemtls_spec.server.Randomness B))
+    (shares : (kemtls_spec.base.list.List (kemtls_spec.base.list.Entry B)))
+    (group : u16) :
+    RustM
+    (core_models.option.Option
+      (rust_primitives.hax.Tuple2 u16 (kemtls_spec.crypto.Encapsulation B)))
+    := do
+  match (← (kemtls_spec.base.list.lookup B shares group)) with
+    | (core_models.option.Option.Some  share) => do
+      match
+        (← (kemtls_spec.crypto.Crypto.encapsulate_share
+          C
+          B
+          c
+          group
+          share
+          (kemtls_spec.server.Randomness.key_share_coins randomness)))
+      with
+        | (core_models.option.Option.Some  encapsulation) => do
+          (pure (core_models.option.Option.Some
+            (rust_primitives.hax.Tuple2.mk group encapsulation)))
+        | (core_models.option.Option.None ) => do
+          (pure core_models.option.Option.None)
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+end kemtls_spec.server.hello
+
+
+namespace kemtls_spec.server
+
+--  What the server takes from a ClientHello, but for the group.
+structure Choice (B : Type) where
+  suite : u16
+  is_first_suite : Bool
+  identity : (kemtls_spec.handshake.Identity B)
+  stored_identity : (core_models.option.Option
+      (kemtls_spec.handshake.Identity B))
+  protocol : (core_models.option.Option B)
+
+--  A HelloRetryRequest that was sent.
+structure Retry (B : Type) where
+  first_hello : (kemtls_spec.message.ClientHello B)
+  transcript : (kemtls_spec.base.list.List B)
+  suite : u16
+  group : u16
+  cookie : (core_models.option.Option B)
+
+--  A ClientHello that is acceptable, and not yet answered.
+structure Pending (B : Type) where
+  hello : (kemtls_spec.message.ClientHello B)
+  transcript : (kemtls_spec.base.list.List B)
+  retried : Bool
+  choice : (Choice B)
+  group : u16
+  share : (kemtls_spec.crypto.Encapsulation B)
+
+end kemtls_spec.server
+
+
+namespace kemtls_spec.server.answer
+
+@[spec]
+def send_server_hello
+    (B : Type)
+    (C : Type)
+    [trait_constr_send_server_hello_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_send_server_hello_i0 : core_models.clone.Clone B ]
+    [trait_constr_send_server_hello_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_send_server_hello_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (kemtls_spec.server.Config B))
+    (randomness : (kemtls_spec.server.Randomness B))
+    (pending : (kemtls_spec.server.Pending B))
+    (terms : (Terms B)) :
+    RustM
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2
+        (kemtls_spec.handshake.Progress B)
+        (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+      kemtls_spec.alert.Alert)
+    := do
+  let profile : kemtls_spec.profile.Profile :=
+    (kemtls_spec.server.Config.profile config);
+  let suite : u16 :=
+    (kemtls_spec.server.Choice.suite
+      (kemtls_spec.server.Pending.choice pending));
+  let share : (kemtls_spec.base.list.Entry B) :=
+    (kemtls_spec.base.list.Entry.mk
+      (code := (kemtls_spec.server.Pending.group pending))
+      (value := (← (kemtls_spec.base.copy B
+        (kemtls_spec.crypto.Encapsulation.ciphertext
+          (kemtls_spec.server.Pending.share pending))))));
+  let
+    extensions : (kemtls_spec.base.list.List
+      (kemtls_spec.base.list.Entry (kemtls_spec.extension.Body B))) ←
+    (kemtls_spec.base.list.Impl.push_if
+      (kemtls_spec.base.list.Entry (kemtls_spec.extension.Body B))
+      (← (kemtls_spec.base.list.Impl.push_if
+        (kemtls_spec.base.list.Entry (kemtls_spec.extension.Body B))
+        (← (kemtls_spec.base.list.Impl.push_if
+          (kemtls_spec.base.list.Entry (kemtls_spec.extension.Body B))
+          (← (kemtls_spec.base.list.Impl.of
+            (kemtls_spec.base.list.Entry (kemtls_spec.extension.Body B))
+            (← (kemtls_spec.extension.extension B
+              kemtls_spec.extension.KEY_SHARE
+              (kemtls_spec.extension.Body.KeyShare share)))))
+          (← (kemtls_spec.alert.is_present B (Terms.ss_s terms)))
+          (← (kemtls_spec.extension.extension B
+            (kemtls_spec.profile.Profile.stored_auth_key profile)
+            kemtls_spec.extension.Body.StoredKeyAccepted))))
+        (← (kemtls_spec.alert.is_present (EarlyClient B)
+          (Terms.early_client terms)))
+        (← (kemtls_spec.extension.extension B
+          (kemtls_spec.profile.Profile.early_auth profile)
+          kemtls_spec.extension.Body.Empty))))
+      (← ((Terms.early_data terms)
+        &&? (kemtls_spec.profile.Profile.early_data_in_server_hello profile)))
+      (← (kemtls_spec.extension.extension B
+        kemtls_spec.extension.EARLY_DATA
+        kemtls_spec.extension.Body.Empty)));
+  match
+    (← (kemtls_spec.handshake.encode B C
+      c
+      profile
+      (← (server_hello B
+        (kemtls_spec.server.Randomness.random randomness)
+        (kemtls_spec.server.Pending.hello pending)
+        suite
+        extensions))))
+  with
+    | (core_models.result.Result.Ok  hello) => do
+      let transcript : (kemtls_spec.base.list.List B) ←
+        match (Terms.early_client terms) with
+          | (core_models.option.Option.Some  client) => do
+            (kemtls_spec.base.list.Impl.push B
+              (← (kemtls_spec.base.copy (kemtls_spec.base.list.List B)
+                (kemtls_spec.server.Pending.transcript pending)))
+              (← (kemtls_spec.base.copy B (EarlyClient.raw client))))
+          | (core_models.option.Option.None ) => do
+            (kemtls_spec.base.copy (kemtls_spec.base.list.List B)
+              (kemtls_spec.server.Pending.transcript pending));
+      let early_input : B ←
+        match (Terms.ss_s terms) with
+          | (core_models.option.Option.Some  ss_s) => do
+            (kemtls_spec.base.copy B ss_s)
+          | (core_models.option.Option.None ) => do
+            (kemtls_spec.key_schedule.zero B C c suite);
+      let session : (kemtls_spec.handshake.Session B) :=
+        (kemtls_spec.handshake.Session.mk
+          (suite := suite)
+          (group := (kemtls_spec.server.Pending.group pending))
+          (retried := (kemtls_spec.server.Pending.retried pending))
+          (stored_key_accepted := (← (kemtls_spec.alert.is_present B
+            (Terms.ss_s terms))))
+          (early_data_accepted := (Terms.early_data terms))
+          (client_authenticated := false)
+          (server_name := (← (kemtls_spec.extension.host_name B
+            (kemtls_spec.message.ClientHello.extensions
+              (kemtls_spec.server.Pending.hello pending)))))
+          (protocol := (← (kemtls_spec.base.copy (core_models.option.Option B)
+            (kemtls_spec.server.Choice.protocol
+              (kemtls_spec.server.Pending.choice pending)))))
+          (peer_chain := (← (kemtls_spec.base.list.Impl.empty
+            (kemtls_spec.message.CertificateEntry B)
+            rust_primitives.hax.Tuple0.mk))));
+      let ⟨progress, write_key, accepted⟩ ←
+        (kemtls_spec.handshake.enter_handshake B C
+          c
+          session
+          (← (kemtls_spec.base.list.Impl.push B
+            transcript
+            (← (kemtls_spec.base.copy B hello))))
+          early_input
+          (kemtls_spec.crypto.Encapsulation.secret
+            (kemtls_spec.server.Pending.share pending)));
+      let outputs : (kemtls_spec.base.list.List (kemtls_spec.output.Output B)) ←
+        (kemtls_spec.base.list.Impl.push (kemtls_spec.output.Output B)
+          (← (kemtls_spec.base.list.Impl.concat (kemtls_spec.output.Output B)
+            (← (kemtls_spec.base.list.Impl.push_if (kemtls_spec.output.Output B)
+              (← (kemtls_spec.base.list.Impl.of (kemtls_spec.output.Output B)
+                (kemtls_spec.output.Output.Send
+                  kemtls_spec.output.Epoch.Plaintext
+                  hello)))
+              (← ((← (!? (kemtls_spec.server.Pending.retried pending)))
+                &&? (← (!? (← (kemtls_spec.crypto.is_empty B C
+                  c
+                  (kemtls_spec.message.ClientHello.session_id
+                    (kemtls_spec.server.Pending.hello pending))))))))
+              kemtls_spec.output.Output.SendChangeCipherSpec))
+            accepted))
+          (kemtls_spec.output.Output.WriteKey write_key));
+      (pure (core_models.result.Result.Ok
+        (rust_primitives.hax.Tuple2.mk progress outputs)))
+    | (core_models.result.Result.Err  err) => do
+      (pure (core_models.result.Result.Err err))
+
+end kemtls_spec.server.answer
+
+
+namespace kemtls_spec.server
+
+--  A stored key that the server knows.
+structure KnownKey (B : Type) where
+  identity : (kemtls_spec.handshake.Identity B)
+  ss_s : B
+
+inductive State (B : Type) : Type
+| WaitClientHello : State (B : Type)
+| WaitSecondClientHello : (Retry B) -> State (B : Type)
+| WaitEarlyCertificate : (Pending B) -> (KnownKey B) -> State (B : Type)
+| WaitKemEncapsulation : (kemtls_spec.handshake.Progress B) ->
+    (kemtls_spec.handshake.Identity B) -> State (B : Type)
+| WaitCertificate : (kemtls_spec.handshake.Progress B) -> State (B : Type)
+| WaitEndOfEarlyData : (kemtls_spec.handshake.Progress B) ->
+    (kemtls_spec.connected.ServerSecrets B) -> State (B : Type)
+| --  With `s ap traffic` in PDK, where the server's Finished comes first.
+    WaitFinished : (kemtls_spec.handshake.Progress B) ->
+    (core_models.option.Option (kemtls_spec.connected.ServerSecrets B)) -> State
+  (B : Type)
+| Connected : (kemtls_spec.connected.Connection B) -> State (B : Type)
+| Failed : kemtls_spec.alert.Alert -> State (B : Type)
+
+end kemtls_spec.server
+
+
+namespace kemtls_spec.server.answer
+
+--  S1P_answer_stored_key: ServerHello, EncryptedExtensions, KEMEncapsulation and Finished. Data
+--  may follow at once, to a client that is at most implicitly authenticated.
+@[spec]
+def answer_stored_key
+    (B : Type)
+    (C : Type)
+    [trait_constr_answer_stored_key_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_answer_stored_key_i0 : core_models.clone.Clone B ]
+    [trait_constr_answer_stored_key_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_answer_stored_key_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (kemtls_spec.server.Config B))
+    (randomness : (kemtls_spec.server.Randomness B))
+    (pending : (kemtls_spec.server.Pending B))
+    (known : (kemtls_spec.server.KnownKey B))
+    (early_client : (core_models.option.Option (EarlyClient B)))
+    (unread : Bool) :
+    RustM
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2
+        (kemtls_spec.server.State B)
+        (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+      kemtls_spec.alert.Alert)
+    := do
+  let
+    offered : (kemtls_spec.base.list.List
+      (kemtls_spec.base.list.Entry (kemtls_spec.extension.Body B))) :=
+    (kemtls_spec.message.ClientHello.extensions
+      (kemtls_spec.server.Pending.hello pending));
+  let early_auth_declined : Bool ←
+    ((← (kemtls_spec.extension.has B
+        offered
+        (kemtls_spec.profile.Profile.early_auth
+          (kemtls_spec.server.Config.profile config))))
+      &&? (← (!? (← (kemtls_spec.alert.is_present (EarlyClient B)
+        early_client)))));
+  let early_data : Bool ←
+    ((← ((← ((← (kemtls_spec.extension.has B
+            offered
+            kemtls_spec.extension.EARLY_DATA))
+          &&? (kemtls_spec.server.Config.early_data config)))
+        &&? (kemtls_spec.server.Choice.is_first_suite
+          (kemtls_spec.server.Pending.choice pending))))
+      &&? (← (!? early_auth_declined)));
+  let terms : (Terms B) :=
+    (Terms.mk
+      (identity := (kemtls_spec.server.KnownKey.identity known))
+      (ss_s := (core_models.option.Option.Some
+        (← (kemtls_spec.base.copy B (kemtls_spec.server.KnownKey.ss_s known)))))
+      (early_client := early_client)
+      (early_data := early_data));
+  match (← (send_server_hello B C c config randomness pending terms)) with
+    | (core_models.result.Result.Ok  ⟨progress, hello⟩) => do
+      match
+        (← (send_encrypted_extensions B C
+          c
+          config
+          progress
+          (Terms.identity terms)))
+      with
+        | (core_models.result.Result.Ok  ⟨progress, extensions⟩) => do
+          match
+            (← (authenticate_early_client B C
+              c
+              config
+              progress
+              (Terms.early_client terms)))
+          with
+            | (core_models.result.Result.Ok  ⟨progress, main⟩) => do
+              match
+                (← (kemtls_spec.handshake.send_finished B C
+                  c
+                  (kemtls_spec.server.Config.profile config)
+                  kemtls_spec.key_schedule.Role.Server
+                  kemtls_spec.output.Epoch.Handshake
+                  progress))
+              with
+                | (core_models.result.Result.Ok  ⟨progress, finished⟩) => do
+                  let ⟨server, accepted⟩ ←
+                    (kemtls_spec.connected.server_secrets B C c progress);
+                  let
+                    outputs : (kemtls_spec.base.list.List
+                      (kemtls_spec.output.Output B)) ←
+                    (kemtls_spec.base.list.Impl.push
+                      (kemtls_spec.output.Output B)
+                      (← (kemtls_spec.base.list.Impl.concat
+                        (kemtls_spec.output.Output B)
+                        (← (kemtls_spec.base.list.Impl.concat
+                          (kemtls_spec.output.Output B)
+                          (← (kemtls_spec.base.list.Impl.concat
+                            (kemtls_spec.output.Output B)
+                            (← (kemtls_spec.base.list.Impl.concat
+                              (kemtls_spec.output.Output B)
+                              (← (kemtls_spec.base.list.Impl.concat
+                                (kemtls_spec.output.Output B)
+                                (← (kemtls_spec.handshake.accept B
+                                  kemtls_spec.output.SecretName.SSs
+                                  (kemtls_spec.server.KnownKey.ss_s known)))
+                                hello))
+                              extensions))
+                            main))
+                          finished))
+                        accepted))
+                      (kemtls_spec.output.Output.WriteKey
+                        (← (kemtls_spec.base.copy
+                          (kemtls_spec.output.TrafficKey B)
+                          (kemtls_spec.connected.ServerSecrets.key server)))));
+                  if early_data then do
+                    let ⟨key, accepted⟩ ←
+                      (kemtls_spec.handshake.early_data_key B C
+                        c
+                        (kemtls_spec.server.Choice.suite
+                          (kemtls_spec.server.Pending.choice pending))
+                        (kemtls_spec.server.KnownKey.ss_s known)
+                        (kemtls_spec.server.Pending.transcript pending));
+                    (pure (core_models.result.Result.Ok
+                      (rust_primitives.hax.Tuple2.mk
+                        (kemtls_spec.server.State.WaitEndOfEarlyData
+                          progress
+                          server)
+                        (← (kemtls_spec.base.list.Impl.push
+                          (kemtls_spec.output.Output B)
+                          (← (kemtls_spec.base.list.Impl.concat
+                            (kemtls_spec.output.Output B) outputs accepted))
+                          (kemtls_spec.output.Output.ReadKey key))))))
+                  else do
+                    let
+                      outputs : (kemtls_spec.base.list.List
+                        (kemtls_spec.output.Output B)) ←
+                      (kemtls_spec.base.list.Impl.push_if
+                        (kemtls_spec.output.Output B)
+                        (← (kemtls_spec.base.list.Impl.push
+                          (kemtls_spec.output.Output B)
+                          outputs
+                          (kemtls_spec.output.Output.ReadKey
+                            (← (kemtls_spec.base.copy
+                              (kemtls_spec.output.TrafficKey B)
+                              (kemtls_spec.handshake.Progress.client_handshake_key
+                                progress))))))
+                        unread
+                        kemtls_spec.output.Output.SkipEarlyRecords);
+                    (pure (core_models.result.Result.Ok
+                      (rust_primitives.hax.Tuple2.mk
+                        (kemtls_spec.server.State.WaitFinished
+                          progress
+                          (core_models.option.Option.Some server))
+                        outputs)))
+                | (core_models.result.Result.Err  err) => do
+                  (pure (core_models.result.Result.Err err))
+            | (core_models.result.Result.Err  err) => do
+              (pure (core_models.result.Result.Err err))
+        | (core_models.result.Result.Err  err) => do
+          (pure (core_models.result.Result.Err err))
+    | (core_models.result.Result.Err  err) => do
+      (pure (core_models.result.Result.Err err))
+
+end kemtls_spec.server.answer
+
+
+namespace kemtls_spec.server.finish
+
+--  S4_confirm_client: checks the client's Finished, and sends the server's.
+@[spec]
+def confirm_client
+    (B : Type)
+    (C : Type)
+    [trait_constr_confirm_client_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_confirm_client_i0 : core_models.clone.Clone B ]
+    [trait_constr_confirm_client_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_confirm_client_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (kemtls_spec.server.Config B))
+    (progress : (kemtls_spec.handshake.Progress B))
+    (verify_data : B)
+    (raw : B) :
+    RustM
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2
+        (kemtls_spec.server.State B)
+        (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+      kemtls_spec.alert.Alert)
+    := do
+  match
+    (← (kemtls_spec.handshake.verify_finished B C
+      c
+      (kemtls_spec.server.Config.profile config)
+      kemtls_spec.key_schedule.Role.Client
+      progress
+      verify_data))
+  with
+    | (core_models.result.Result.Ok  verified) => do
+      let progress : (kemtls_spec.handshake.Progress B) ←
+        (kemtls_spec.handshake.record B progress raw);
+      let ⟨read_key, client_accepted⟩ ←
+        (kemtls_spec.connected.client_application_key B C c progress);
+      match
+        (← (kemtls_spec.handshake.send_finished B C
+          c
+          (kemtls_spec.server.Config.profile config)
+          kemtls_spec.key_schedule.Role.Server
+          kemtls_spec.output.Epoch.AuthenticatedHandshake
+          progress))
+      with
+        | (core_models.result.Result.Ok  ⟨progress, sent⟩) => do
+          let ⟨server, server_accepted⟩ ←
+            (kemtls_spec.connected.server_secrets B C c progress);
+          let
+            outputs : (kemtls_spec.base.list.List
+              (kemtls_spec.output.Output B)) ←
+            (kemtls_spec.base.list.Impl.push (kemtls_spec.output.Output B)
+              (← (kemtls_spec.base.list.Impl.concat
+                (kemtls_spec.output.Output B)
+                (← (kemtls_spec.base.list.Impl.concat
+                  (kemtls_spec.output.Output B)
+                  (← (kemtls_spec.base.list.Impl.push
+                    (kemtls_spec.output.Output B)
+                    (← (kemtls_spec.base.list.Impl.concat
+                      (kemtls_spec.output.Output B) verified client_accepted))
+                    (kemtls_spec.output.Output.ReadKey
+                      (← (kemtls_spec.base.copy
+                        (kemtls_spec.output.TrafficKey B) read_key)))))
+                  sent))
+                server_accepted))
+              (kemtls_spec.output.Output.WriteKey
+                (← (kemtls_spec.base.copy (kemtls_spec.output.TrafficKey B)
+                  (kemtls_spec.connected.ServerSecrets.key server)))));
+          let ⟨connection, resumption⟩ ←
+            (kemtls_spec.connected.connect B C
+              c
+              progress
+              (kemtls_spec.connected.ServerSecrets.exporter server)
+              read_key
+              (kemtls_spec.connected.ServerSecrets.key server));
+          (pure (core_models.result.Result.Ok
+            (rust_primitives.hax.Tuple2.mk
+              (kemtls_spec.server.State.Connected connection)
+              (← (kemtls_spec.base.list.Impl.concat
+                (kemtls_spec.output.Output B) outputs resumption)))))
+        | (core_models.result.Result.Err  err) => do
+          (pure (core_models.result.Result.Err err))
+    | (core_models.result.Result.Err  err) => do
+      (pure (core_models.result.Result.Err err))
+
+--  RFC 8446, section 4.5.
+@[spec]
+def end_early_data
+    (B : Type)
+    [trait_constr_end_early_data_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_end_early_data_i0 : core_models.clone.Clone B ]
+    (progress : (kemtls_spec.handshake.Progress B))
+    (server : (kemtls_spec.connected.ServerSecrets B))
+    (raw : B) :
+    RustM
+    (rust_primitives.hax.Tuple2
+      (kemtls_spec.server.State B)
+      (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+    := do
+  let outputs : (kemtls_spec.base.list.List (kemtls_spec.output.Output B)) ←
+    (kemtls_spec.base.list.Impl.of (kemtls_spec.output.Output B)
+      (kemtls_spec.output.Output.ReadKey
+        (← (kemtls_spec.base.copy (kemtls_spec.output.TrafficKey B)
+          (kemtls_spec.handshake.Progress.client_handshake_key progress)))));
+  (pure (rust_primitives.hax.Tuple2.mk
+    (kemtls_spec.server.State.WaitFinished
+      (← (kemtls_spec.handshake.record B progress raw))
+      (core_models.option.Option.Some server))
+    outputs))
+
+--  S2P_confirm_client: checks the client's Finished.
+@[spec]
+def confirm_stored_key_client
+    (B : Type)
+    (C : Type)
+    [trait_constr_confirm_stored_key_client_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_confirm_stored_key_client_i0 : core_models.clone.Clone B ]
+    [trait_constr_confirm_stored_key_client_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_confirm_stored_key_client_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (kemtls_spec.server.Config B))
+    (progress : (kemtls_spec.handshake.Progress B))
+    (server : (kemtls_spec.connected.ServerSecrets B))
+    (verify_data : B)
+    (raw : B) :
+    RustM
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2
+        (kemtls_spec.server.State B)
+        (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+      kemtls_spec.alert.Alert)
+    := do
+  match
+    (← (kemtls_spec.handshake.verify_finished B C
+      c
+      (kemtls_spec.server.Config.profile config)
+      kemtls_spec.key_schedule.Role.Client
+      progress
+      verify_data))
+  with
+    | (core_models.result.Result.Ok  verified) => do
+      let progress : (kemtls_spec.handshake.Progress B) ←
+        (kemtls_spec.handshake.record B progress raw);
+      let ⟨read_key, accepted⟩ ←
+        (kemtls_spec.connected.client_application_key B C c progress);
+      let outputs : (kemtls_spec.base.list.List (kemtls_spec.output.Output B)) ←
+        (kemtls_spec.base.list.Impl.push (kemtls_spec.output.Output B)
+          (← (kemtls_spec.base.list.Impl.concat (kemtls_spec.output.Output B)
+            verified
+            accepted))
+          (kemtls_spec.output.Output.ReadKey
+            (← (kemtls_spec.base.copy (kemtls_spec.output.TrafficKey B)
+              read_key))));
+      let ⟨connection, resumption⟩ ←
+        (kemtls_spec.connected.connect B C
+          c
+          progress
+          (kemtls_spec.connected.ServerSecrets.exporter server)
+          read_key
+          (kemtls_spec.connected.ServerSecrets.key server));
+      (pure (core_models.result.Result.Ok
+        (rust_primitives.hax.Tuple2.mk
+          (kemtls_spec.server.State.Connected connection)
+          (← (kemtls_spec.base.list.Impl.concat (kemtls_spec.output.Output B)
+            outputs
+            resumption)))))
+    | (core_models.result.Result.Err  err) => do
+      (pure (core_models.result.Result.Err err))
+
+end kemtls_spec.server.finish
+
+
+namespace kemtls_spec.server.hello
+
+--  S1R_request_retry (RFC 8446, section 4.1.4).
+@[spec]
+def request_retry
+    (B : Type)
+    (C : Type)
+    [trait_constr_request_retry_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_request_retry_i0 : core_models.clone.Clone B ]
+    [trait_constr_request_retry_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_request_retry_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (kemtls_spec.server.Config B))
+    (randomness : (kemtls_spec.server.Randomness B))
+    (hello : (kemtls_spec.message.ClientHello B))
+    (suite : u16)
+    (groups : (kemtls_spec.base.list.List u16))
+    (raw : B) :
+    RustM
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2
+        (kemtls_spec.server.State B)
+        (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+      kemtls_spec.alert.Alert)
+    := do
+  match
+    (← (kemtls_spec.alert.present u16
+      (← (kemtls_spec.server.negotiation.first_common
+        (kemtls_spec.server.Config.groups config)
+        groups))
+      kemtls_spec.alert.Alert.HandshakeFailure))
+  with
+    | (core_models.result.Result.Ok  group) => do
+      let cookie : (core_models.option.Option B) ←
+        if (kemtls_spec.server.Config.send_cookie config) then do
+          (pure (core_models.option.Option.Some
+            (← (kemtls_spec.base.copy B
+              (kemtls_spec.server.Randomness.cookie randomness)))))
+        else do
+          (pure core_models.option.Option.None);
+      let
+        extensions : (kemtls_spec.base.list.List
+          (kemtls_spec.base.list.Entry (kemtls_spec.extension.Body B))) ←
+        (kemtls_spec.base.list.Impl.concat
+          (kemtls_spec.base.list.Entry (kemtls_spec.extension.Body B))
+          (← (kemtls_spec.base.list.Impl.of
+            (kemtls_spec.base.list.Entry (kemtls_spec.extension.Body B))
+            (← (kemtls_spec.extension.extension B
+              kemtls_spec.extension.KEY_SHARE
+              (kemtls_spec.extension.Body.Code group)))))
+          (← (kemtls_spec.extension.cookie_extension B cookie)));
+      match
+        (← (kemtls_spec.handshake.encode B C
+          c
+          (kemtls_spec.server.Config.profile config)
+          (← (kemtls_spec.server.answer.server_hello B
+            (← (kemtls_spec.crypto.Crypto.literal
+              C
+              B
+              c
+              (← (kemtls_spec.message.retry_random
+                rust_primitives.hax.Tuple0.mk))))
+            hello
+            suite
+            extensions))))
+      with
+        | (core_models.result.Result.Ok  request) => do
+          match
+            (← (kemtls_spec.handshake.message_hash B C
+              c
+              (kemtls_spec.server.Config.profile config)
+              suite
+              (← (kemtls_spec.base.list.Impl.of B
+                (← (kemtls_spec.base.copy B raw))))))
+          with
+            | (core_models.result.Result.Ok  first_hello) => do
+              let transcript : (kemtls_spec.base.list.List B) ←
+                (kemtls_spec.base.list.Impl.push B
+                  (← (kemtls_spec.base.list.Impl.of B first_hello))
+                  (← (kemtls_spec.base.copy B request)));
+              let
+                outputs : (kemtls_spec.base.list.List
+                  (kemtls_spec.output.Output B)) ←
+                (kemtls_spec.base.list.Impl.push_if
+                  (kemtls_spec.output.Output B)
+                  (← (kemtls_spec.base.list.Impl.push_if
+                    (kemtls_spec.output.Output B)
+                    (← (kemtls_spec.base.list.Impl.of
+                      (kemtls_spec.output.Output B)
+                      (kemtls_spec.output.Output.Send
+                        kemtls_spec.output.Epoch.Plaintext
+                        request)))
+                    (← (!? (← (kemtls_spec.crypto.is_empty B C
+                      c
+                      (kemtls_spec.message.ClientHello.session_id hello)))))
+                    kemtls_spec.output.Output.SendChangeCipherSpec))
+                  (← (offers_early_records B
+                    (kemtls_spec.server.Config.profile config)
+                    hello))
+                  kemtls_spec.output.Output.SkipEarlyRecords);
+              (pure (core_models.result.Result.Ok
+                (rust_primitives.hax.Tuple2.mk
+                  (kemtls_spec.server.State.WaitSecondClientHello
+                    (kemtls_spec.server.Retry.mk
+                      (first_hello := hello)
+                      (transcript := transcript)
+                      (suite := suite)
+                      (group := group)
+                      (cookie := cookie)))
+                  outputs)))
+            | (core_models.result.Result.Err  err) => do
+              (pure (core_models.result.Result.Err err))
+        | (core_models.result.Result.Err  err) => do
+          (pure (core_models.result.Result.Err err))
+    | (core_models.result.Result.Err  err) => do
+      (pure (core_models.result.Result.Err err))
+
+end kemtls_spec.server.hello
+
+
+namespace kemtls_spec.server
+
+abbrev Transition (B : Type) :
+  Type :=
+  (core_models.result.Result
+    (rust_primitives.hax.Tuple2
+      (State B)
+      (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+    kemtls_spec.alert.Alert)
+
+@[spec]
+def update_keys
+    (B : Type)
+    (C : Type)
+    [trait_constr_update_keys_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_update_keys_i0 : core_models.clone.Clone B ]
+    [trait_constr_update_keys_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_update_keys_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (Config B))
+    (connection : (kemtls_spec.connected.Connection B))
+    (request : u8) :
+    RustM
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2
+        (State B)
+        (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+      kemtls_spec.alert.Alert)
+    := do
+  match
+    (← (kemtls_spec.connected.read_key_update B C
+      c
+      (Config.profile config)
+      connection
+      request))
+  with
+    | (core_models.result.Result.Ok  ⟨connection, outputs⟩) => do
+      (pure (core_models.result.Result.Ok
+        (rust_primitives.hax.Tuple2.mk (State.Connected connection) outputs)))
+    | (core_models.result.Result.Err  err) => do
+      (pure (core_models.result.Result.Err err))
+
+--  The alert for a message that does not decode.
+@[spec]
+def refusal (B : Type)
+    (profile : kemtls_spec.profile.Profile)
+    (state : (State B))
+    (message_type : u8) :
+    RustM kemtls_spec.alert.Alert := do
+  let expected : Bool ←
+    match state with
+      | (State.WaitClientHello ) => do
+        (message_type ==? kemtls_spec.message.CLIENT_HELLO)
+      | (State.WaitSecondClientHello  _) => do
+        (message_type ==? kemtls_spec.message.CLIENT_HELLO)
+      | (State.WaitEarlyCertificate  _ _) => do
+        (message_type ==? kemtls_spec.message.CERTIFICATE)
+      | (State.WaitKemEncapsulation  _ _) => do
+        (message_type
+          ==? (kemtls_spec.profile.Profile.kem_encapsulation_type profile))
+      | (State.WaitCertificate  _) => do
+        (message_type ==? kemtls_spec.message.CERTIFICATE)
+      | (State.WaitEndOfEarlyData  _ _) => do
+        (message_type ==? kemtls_spec.message.END_OF_EARLY_DATA)
+      | (State.WaitFinished  _ _) => do
+        (message_type ==? kemtls_spec.message.FINISHED)
+      | (State.Connected  _) => do
+        (message_type ==? kemtls_spec.message.KEY_UPDATE)
+      | (State.Failed  _) => do (pure false);
+  match state with
+    | (State.Failed  alert) => do
+      (kemtls_spec.base.copy kemtls_spec.alert.Alert alert)
+    | _ => do
+      if expected then do
+        (pure kemtls_spec.alert.Alert.DecodeError)
+      else do
+        (pure kemtls_spec.alert.Alert.UnexpectedMessage)
+
+@[spec]
+def authenticates_clients (B : Type) (config : (Config B)) : RustM Bool := do
+  (!? (← match (Config.client_auth config) with
+    | (ClientAuth.Off ) => do (pure true)
+    | _ => do (pure false)))
+
+end kemtls_spec.server
+
+
+namespace kemtls_spec.server.answer
+
+@[spec]
+def request_certificate
+    (B : Type)
+    (C : Type)
+    [trait_constr_request_certificate_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_request_certificate_i0 : core_models.clone.Clone B ]
+    [trait_constr_request_certificate_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_request_certificate_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (kemtls_spec.server.Config B))
+    (progress : (kemtls_spec.handshake.Progress B)) :
+    RustM
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2
+        (kemtls_spec.handshake.Progress B)
+        (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+      kemtls_spec.alert.Alert)
+    := do
+  if (← (kemtls_spec.server.authenticates_clients B config)) then do
+    let request : (kemtls_spec.message.CertificateRequest B) :=
+      (kemtls_spec.message.CertificateRequest.mk
+        (context := (← (kemtls_spec.crypto.empty B C c)))
+        (extensions := (← (kemtls_spec.extension.algorithm_extensions B
+          (kemtls_spec.server.Config.schemes config)
+          (kemtls_spec.server.Config.ca_schemes config)))));
+    (kemtls_spec.handshake.send B C
+      c
+      (kemtls_spec.server.Config.profile config)
+      progress
+      kemtls_spec.output.Epoch.Handshake
+      (kemtls_spec.message.Message.CertificateRequest request))
+  else do
+    (pure (core_models.result.Result.Ok
+      (rust_primitives.hax.Tuple2.mk
+        progress
+        (← (kemtls_spec.base.list.Impl.empty (kemtls_spec.output.Output B)
+          rust_primitives.hax.Tuple0.mk)))))
+
+--  S1_answer_hello: ServerHello, EncryptedExtensions, CertificateRequest and Certificate.
+@[spec]
+def answer_hello
+    (B : Type)
+    (C : Type)
+    [trait_constr_answer_hello_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_answer_hello_i0 : core_models.clone.Clone B ]
+    [trait_constr_answer_hello_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_answer_hello_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (kemtls_spec.server.Config B))
+    (randomness : (kemtls_spec.server.Randomness B))
+    (pending : (kemtls_spec.server.Pending B))
+    (unread : Bool) :
+    RustM
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2
+        (kemtls_spec.server.State B)
+        (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+      kemtls_spec.alert.Alert)
+    := do
+  let terms : (Terms B) :=
+    (Terms.mk
+      (identity := (← (kemtls_spec.base.copy (kemtls_spec.handshake.Identity B)
+        (kemtls_spec.server.Choice.identity
+          (kemtls_spec.server.Pending.choice pending)))))
+      (ss_s := core_models.option.Option.None)
+      (early_client := core_models.option.Option.None)
+      (early_data := false));
+  match (← (send_server_hello B C c config randomness pending terms)) with
+    | (core_models.result.Result.Ok  ⟨progress, hello⟩) => do
+      match
+        (← (send_encrypted_extensions B C
+          c
+          config
+          progress
+          (Terms.identity terms)))
+      with
+        | (core_models.result.Result.Ok  ⟨progress, extensions⟩) => do
+          match (← (request_certificate B C c config progress)) with
+            | (core_models.result.Result.Ok  ⟨progress, request⟩) => do
+              match
+                (← (kemtls_spec.handshake.send B C
+                  c
+                  (kemtls_spec.server.Config.profile config)
+                  progress
+                  kemtls_spec.output.Epoch.Handshake
+                  (← (kemtls_spec.authentication.certificate_message B C
+                    c
+                    (kemtls_spec.handshake.Identity.chain
+                      (Terms.identity terms))))))
+              with
+                | (core_models.result.Result.Ok  ⟨progress, certificate⟩) => do
+                  let
+                    outputs : (kemtls_spec.base.list.List
+                      (kemtls_spec.output.Output B)) ←
+                    (kemtls_spec.base.list.Impl.push_if
+                      (kemtls_spec.output.Output B)
+                      (← (kemtls_spec.base.list.Impl.push
+                        (kemtls_spec.output.Output B)
+                        (← (kemtls_spec.base.list.Impl.concat
+                          (kemtls_spec.output.Output B)
+                          (← (kemtls_spec.base.list.Impl.concat
+                            (kemtls_spec.output.Output B)
+                            (← (kemtls_spec.base.list.Impl.concat
+                              (kemtls_spec.output.Output B) hello extensions))
+                            request))
+                          certificate))
+                        (kemtls_spec.output.Output.ReadKey
+                          (← (kemtls_spec.base.copy
+                            (kemtls_spec.output.TrafficKey B)
+                            (kemtls_spec.handshake.Progress.client_handshake_key
+                              progress))))))
+                      unread
+                      kemtls_spec.output.Output.SkipEarlyRecords);
+                  (pure (core_models.result.Result.Ok
+                    (rust_primitives.hax.Tuple2.mk
+                      (kemtls_spec.server.State.WaitKemEncapsulation
+                        progress
+                        (Terms.identity terms))
+                      outputs)))
+                | (core_models.result.Result.Err  err) => do
+                  (pure (core_models.result.Result.Err err))
+            | (core_models.result.Result.Err  err) => do
+              (pure (core_models.result.Result.Err err))
+        | (core_models.result.Result.Err  err) => do
+          (pure (core_models.result.Result.Err err))
+    | (core_models.result.Result.Err  err) => do
+      (pure (core_models.result.Result.Err err))
+
+end kemtls_spec.server.answer
+
+
+namespace kemtls_spec.server.finish
+
+--  S2_decapsulate: the client's KEMEncapsulation gives SSs.
+@[spec]
+def decapsulate
+    (B : Type)
+    (C : Type)
+    [trait_constr_decapsulate_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_decapsulate_i0 : core_models.clone.Clone B ]
+    [trait_constr_decapsulate_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_decapsulate_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (kemtls_spec.server.Config B))
+    (progress : (kemtls_spec.handshake.Progress B))
+    (identity : (kemtls_spec.handshake.Identity B))
+    (message : (kemtls_spec.message.KemEncapsulation B))
+    (raw : B) :
+    RustM
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2
+        (kemtls_spec.server.State B)
+        (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+      kemtls_spec.alert.Alert)
+    := do
+  match
+    (← (kemtls_spec.authentication.open_encapsulation B C
+      c
+      (kemtls_spec.server.Config.profile config)
+      kemtls_spec.key_schedule.Role.Server
+      identity
+      message))
+  with
+    | (core_models.result.Result.Ok  ss_s) => do
+      let ⟨progress, outputs⟩ ←
+        (kemtls_spec.handshake.enter_authenticated B C
+          c
+          kemtls_spec.key_schedule.Role.Server
+          (← (kemtls_spec.handshake.record B progress raw))
+          ss_s);
+      if (← (kemtls_spec.server.authenticates_clients B config)) then do
+        (pure (core_models.result.Result.Ok
+          (rust_primitives.hax.Tuple2.mk
+            (kemtls_spec.server.State.WaitCertificate progress)
+            outputs)))
+      else do
+        let ⟨progress, accepted⟩ ←
+          (kemtls_spec.handshake.enter_main B C
+            c
+            progress
+            core_models.option.Option.None);
+        (pure (core_models.result.Result.Ok
+          (rust_primitives.hax.Tuple2.mk
+            (kemtls_spec.server.State.WaitFinished
+              progress
+              core_models.option.Option.None)
+            (← (kemtls_spec.base.list.Impl.concat (kemtls_spec.output.Output B)
+              outputs
+              accepted)))))
+    | (core_models.result.Result.Err  err) => do
+      (pure (core_models.result.Result.Err err))
+
+end kemtls_spec.server.finish
+
+
+namespace kemtls_spec.server
+
+@[spec]
+def requires_client_auth (B : Type) (config : (Config B)) : RustM Bool := do
+  match (Config.client_auth config) with
+    | (ClientAuth.Required ) => do (pure true)
+    | _ => do (pure false)
+
+end kemtls_spec.server
+
+
+namespace kemtls_spec.server.answer
+
+--  P12: PDK has no CertificateRequest, so a server that needs a certificate falls back.
+@[spec]
+def answer_without_certificate
+    (B : Type)
+    (C : Type)
+    [trait_constr_answer_without_certificate_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_answer_without_certificate_i0 : core_models.clone.Clone B ]
+    [trait_constr_answer_without_certificate_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_answer_without_certificate_i1 : kemtls_spec.crypto.Crypto
+      C
+      B
+      ]
+    (c : C)
+    (config : (kemtls_spec.server.Config B))
+    (randomness : (kemtls_spec.server.Randomness B))
+    (pending : (kemtls_spec.server.Pending B))
+    (known : (kemtls_spec.server.KnownKey B))
+    (unread : Bool) :
+    RustM
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2
+        (kemtls_spec.server.State B)
+        (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+      kemtls_spec.alert.Alert)
+    := do
+  if (← (kemtls_spec.server.requires_client_auth B config)) then do
+    (answer_hello B C c config randomness pending unread)
+  else do
+    (answer_stored_key B C
+      c
+      config
+      randomness
+      pending
+      known
+      core_models.option.Option.None
+      unread)
+
+end kemtls_spec.server.answer
+
+
+namespace kemtls_spec.server.hello
+
+--  The first part of S1P_answer_stored_key: SSs, and the key of any early Certificate.
+@[spec]
+def open_stored_key
+    (B : Type)
+    (C : Type)
+    [trait_constr_open_stored_key_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_open_stored_key_i0 : core_models.clone.Clone B ]
+    [trait_constr_open_stored_key_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_open_stored_key_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (kemtls_spec.server.Config B))
+    (randomness : (kemtls_spec.server.Randomness B))
+    (pending : (kemtls_spec.server.Pending B))
+    (identity : (kemtls_spec.handshake.Identity B))
+    (ciphertext : B) :
+    RustM
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2
+        (kemtls_spec.server.State B)
+        (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+      kemtls_spec.alert.Alert)
+    := do
+  match
+    (← (kemtls_spec.authentication.open_ciphertext B C
+      c
+      (kemtls_spec.server.Config.profile config)
+      kemtls_spec.key_schedule.Role.Server
+      identity
+      ciphertext))
+  with
+    | (core_models.result.Result.Ok  ss_s) => do
+      let known : (kemtls_spec.server.KnownKey B) :=
+        (kemtls_spec.server.KnownKey.mk (identity := identity) (ss_s := ss_s));
+      let early_auth : Bool ←
+        (kemtls_spec.extension.has B
+          (kemtls_spec.message.ClientHello.extensions
+            (kemtls_spec.server.Pending.hello pending))
+          (kemtls_spec.profile.Profile.early_auth
+            (kemtls_spec.server.Config.profile config)));
+      if
+      (← ((← (early_auth
+          &&? (← (kemtls_spec.server.authenticates_clients B config))))
+        &&? (kemtls_spec.server.Choice.is_first_suite
+          (kemtls_spec.server.Pending.choice pending)))) then do
+        let ⟨key, accepted⟩ ←
+          (kemtls_spec.handshake.early_handshake_key B C
+            c
+            (kemtls_spec.server.Choice.suite
+              (kemtls_spec.server.Pending.choice pending))
+            (kemtls_spec.server.KnownKey.ss_s known)
+            (kemtls_spec.server.Pending.transcript pending));
+        let
+          outputs : (kemtls_spec.base.list.List (kemtls_spec.output.Output B)) ←
+          (kemtls_spec.base.list.Impl.push (kemtls_spec.output.Output B)
+            (← (kemtls_spec.base.list.Impl.concat (kemtls_spec.output.Output B)
+              (← (kemtls_spec.handshake.accept B
+                kemtls_spec.output.SecretName.SSs
+                (kemtls_spec.server.KnownKey.ss_s known)))
+              accepted))
+            (kemtls_spec.output.Output.ReadKey key));
+        (pure (core_models.result.Result.Ok
+          (rust_primitives.hax.Tuple2.mk
+            (kemtls_spec.server.State.WaitEarlyCertificate pending known)
+            outputs)))
+      else do
+        let unread : Bool ←
+          (offers_early_records B
+            (kemtls_spec.server.Config.profile config)
+            (kemtls_spec.server.Pending.hello pending));
+        (kemtls_spec.server.answer.answer_without_certificate B C
+          c
+          config
+          randomness
+          pending
+          known
+          unread)
+    | (core_models.result.Result.Err  err) => do
+      (pure (core_models.result.Result.Err err))
+
+--  P12: a fingerprint that the server does not know leads to the full handshake.
+@[spec]
+def choose_handshake
+    (B : Type)
+    (C : Type)
+    [trait_constr_choose_handshake_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_choose_handshake_i0 : core_models.clone.Clone B ]
+    [trait_constr_choose_handshake_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_choose_handshake_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (kemtls_spec.server.Config B))
+    (randomness : (kemtls_spec.server.Randomness B))
+    (pending : (kemtls_spec.server.Pending B)) :
+    RustM
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2
+        (kemtls_spec.server.State B)
+        (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+      kemtls_spec.alert.Alert)
+    := do
+  match
+    (rust_primitives.hax.Tuple2.mk
+      (← (kemtls_spec.base.copy
+        (core_models.option.Option (kemtls_spec.handshake.Identity B))
+        (kemtls_spec.server.Choice.stored_identity
+          (kemtls_spec.server.Pending.choice pending))))
+      (← (kemtls_spec.extension.stored_key B
+        (kemtls_spec.message.ClientHello.extensions
+          (kemtls_spec.server.Pending.hello pending))
+        (kemtls_spec.server.Config.profile config))))
+  with
+    | ⟨(core_models.option.Option.Some  identity),
+       (core_models.option.Option.Some  stored)⟩ => do
+      (open_stored_key B C
+        c
+        config
+        randomness
+        pending
+        identity
+        (kemtls_spec.extension.StoredKey.ciphertext stored))
+    | _ => do
+      let unread : Bool ←
+        (offers_early_records B
+          (kemtls_spec.server.Config.profile config)
+          (kemtls_spec.server.Pending.hello pending));
+      (kemtls_spec.server.answer.answer_hello B C
+        c
+        config
+        randomness
+        pending
+        unread)
+
+@[spec]
+def accept_first_hello
+    (B : Type)
+    (C : Type)
+    [trait_constr_accept_first_hello_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_accept_first_hello_i0 : core_models.clone.Clone B ]
+    [trait_constr_accept_first_hello_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_accept_first_hello_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (kemtls_spec.server.Config B))
+    (randomness : (kemtls_spec.server.Randomness B))
+    (hello : (kemtls_spec.message.ClientHello B))
+    (choice : (kemtls_spec.server.Choice B))
+    (share :
+    (core_models.option.Option
+      (rust_primitives.hax.Tuple2 u16 (kemtls_spec.crypto.Encapsulation B))))
+    (raw : B) :
+    RustM
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2
+        (kemtls_spec.server.State B)
+        (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+      kemtls_spec.alert.Alert)
+    := do
+  match
+    (← (kemtls_spec.alert.present
+      (rust_primitives.hax.Tuple2 u16 (kemtls_spec.crypto.Encapsulation B))
+      share
+      kemtls_spec.alert.Alert.IllegalParameter))
+  with
+    | (core_models.result.Result.Ok  ⟨group, share⟩) => do
+      let pending : (kemtls_spec.server.Pending B) :=
+        (kemtls_spec.server.Pending.mk
+          (hello := hello)
+          (transcript := (← (kemtls_spec.base.list.Impl.of B
+            (← (kemtls_spec.base.copy B raw)))))
+          (retried := false)
+          (choice := choice)
+          (group := group)
+          (share := share));
+      (choose_handshake B C c config randomness pending)
+    | (core_models.result.Result.Err  err) => do
+      (pure (core_models.result.Result.Err err))
+
+end kemtls_spec.server.hello
+
+
+namespace kemtls_spec.authentication
+
+@[spec]
+def has_no_extensions
+    (B : Type)
+    [trait_constr_has_no_extensions_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_has_no_extensions_i0 : core_models.clone.Clone B ]
+    (chain :
+    (kemtls_spec.base.list.List (kemtls_spec.message.CertificateEntry B))) :
+    RustM Bool := do
+  match
+    (← (kemtls_spec.base.list.split_first
+      (kemtls_spec.message.CertificateEntry B) chain))
+  with
+    | (core_models.option.Option.Some  ⟨entry, others⟩) => do
+      ((← (kemtls_spec.base.list.Impl.is_empty
+          (kemtls_spec.base.list.Entry (kemtls_spec.extension.Body B))
+          (kemtls_spec.message.CertificateEntry.extensions entry)))
+        &&? (← (has_no_extensions B others)))
+    | (core_models.option.Option.None ) => do (pure true)
+partial_fixpoint
+
+--  Checks a chain, and encapsulates SSs or SSc to its leaf. `schemes` are the KEMs that we listed.
+@[spec]
+def encapsulate_to_chain
+    (B : Type)
+    (C : Type)
+    [trait_constr_encapsulate_to_chain_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_encapsulate_to_chain_i0 : core_models.clone.Clone B ]
+    [trait_constr_encapsulate_to_chain_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_encapsulate_to_chain_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (profile : kemtls_spec.profile.Profile)
+    (peer : (kemtls_spec.crypto.Peer B))
+    (schemes : (kemtls_spec.base.list.List u16))
+    (chain :
+    (kemtls_spec.base.list.List (kemtls_spec.message.CertificateEntry B)))
+    (coins : B) :
+    RustM
+    (core_models.result.Result
+      (kemtls_spec.crypto.Encapsulation B)
+      kemtls_spec.alert.Alert)
+    := do
+  match
+    (← (kemtls_spec.alert.require
+      (← ((← (kemtls_spec.base.list.Impl.len
+          (kemtls_spec.message.CertificateEntry B) chain))
+        <=? MAX_CHAIN_LENGTH))
+      kemtls_spec.alert.Alert.BadCertificate))
+  with
+    | (core_models.result.Result.Ok  _) => do
+      match
+        (← (kemtls_spec.alert.require
+          (← (has_no_extensions B chain))
+          kemtls_spec.alert.Alert.UnsupportedExtension))
+      with
+        | (core_models.result.Result.Ok  _) => do
+          match
+            (← (kemtls_spec.crypto.Crypto.validate_chain C B c peer chain))
+          with
+            | (core_models.result.Result.Ok  key) => do
+              match
+                (← (kemtls_spec.alert.require
+                  (← (kemtls_spec.base.list.contains
+                    schemes
+                    (← (kemtls_spec.profile.scheme_of
+                      profile
+                      (kemtls_spec.crypto.PublicKey.kem key)))))
+                  kemtls_spec.alert.Alert.UnsupportedCertificate))
+              with
+                | (core_models.result.Result.Ok  _) => do
+                  let owner : kemtls_spec.key_schedule.Role ←
+                    match peer with
+                      | (kemtls_spec.crypto.Peer.Server  _) => do
+                        (pure kemtls_spec.key_schedule.Role.Server)
+                      | (kemtls_spec.crypto.Peer.Client ) => do
+                        (pure kemtls_spec.key_schedule.Role.Client);
+                  (kemtls_spec.alert.present
+                    (kemtls_spec.crypto.Encapsulation B)
+                    (← (kemtls_spec.key_schedule.encapsulate_to B C
+                      c
+                      profile
+                      owner
+                      key
+                      coins))
+                    kemtls_spec.alert.Alert.BadCertificate)
+                | (core_models.result.Result.Err  err) => do
+                  (pure (core_models.result.Result.Err err))
+            | (core_models.result.Result.Err  err) => do
+              (pure (core_models.result.Result.Err err))
+        | (core_models.result.Result.Err  err) => do
+          (pure (core_models.result.Result.Err err))
+    | (core_models.result.Result.Err  err) => do
+      (pure (core_models.result.Result.Err err))
+
+end kemtls_spec.authentication
+
+
+namespace kemtls_spec.client.finish
+
+--  C2_encapsulate_to_server: reads the server's Certificate and sends KEMEncapsulation.
+--  `request` holds the KEMs that a CertificateRequest listed.
+@[spec]
+def encapsulate_to_server
+    (B : Type)
+    (C : Type)
+    [trait_constr_encapsulate_to_server_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_encapsulate_to_server_i0 : core_models.clone.Clone B ]
+    [trait_constr_encapsulate_to_server_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_encapsulate_to_server_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (kemtls_spec.client.Config B))
+    (randomness : (kemtls_spec.client.Randomness B))
+    (progress : (kemtls_spec.handshake.Progress B))
+    (request : (core_models.option.Option (kemtls_spec.base.list.List u16)))
+    (certificate : (kemtls_spec.message.Certificate B))
+    (raw : B) :
+    RustM
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2
+        (kemtls_spec.client.State B)
+        (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+      kemtls_spec.alert.Alert)
+    := do
+  match
+    (← (kemtls_spec.authentication.require_no_context B C
+      c
+      (kemtls_spec.message.Certificate.context certificate)))
+  with
+    | (core_models.result.Result.Ok  _) => do
+      match
+        (← (kemtls_spec.alert.require
+          (← (!? (← (kemtls_spec.base.list.Impl.is_empty
+            (kemtls_spec.message.CertificateEntry B)
+            (kemtls_spec.message.Certificate.chain certificate)))))
+          kemtls_spec.alert.Alert.DecodeError))
+      with
+        | (core_models.result.Result.Ok  _) => do
+          let server : (kemtls_spec.crypto.Peer B) :=
+            (kemtls_spec.crypto.Peer.Server
+              (← (kemtls_spec.base.copy B
+                (kemtls_spec.client.Config.server_name config))));
+          match
+            (← (kemtls_spec.authentication.encapsulate_to_chain B C
+              c
+              (kemtls_spec.client.Config.profile config)
+              server
+              (kemtls_spec.client.Config.schemes config)
+              (kemtls_spec.message.Certificate.chain certificate)
+              (kemtls_spec.client.Randomness.auth_coins randomness)))
+          with
+            | (core_models.result.Result.Ok  ss_s) => do
+              let session : (kemtls_spec.handshake.Session B) :=
+                {(kemtls_spec.handshake.Progress.session progress)
+                with peer_chain := (← (kemtls_spec.base.copy
+                  (kemtls_spec.base.list.List
+                    (kemtls_spec.message.CertificateEntry B))
+                  (kemtls_spec.message.Certificate.chain certificate)))};
+              let progress : (kemtls_spec.handshake.Progress B) ←
+                (kemtls_spec.handshake.record B
+                  {progress with session := session}
+                  raw);
+              match
+                (← (kemtls_spec.handshake.send B C
+                  c
+                  (kemtls_spec.client.Config.profile config)
+                  progress
+                  kemtls_spec.output.Epoch.Handshake
+                  (← (kemtls_spec.authentication.encapsulation_message B C
+                    c
+                    (kemtls_spec.crypto.Encapsulation.ciphertext ss_s)))))
+              with
+                | (core_models.result.Result.Ok  ⟨progress, sent⟩) => do
+                  let ⟨progress, keys⟩ ←
+                    (kemtls_spec.handshake.enter_authenticated B C
+                      c
+                      kemtls_spec.key_schedule.Role.Client
+                      progress
+                      (kemtls_spec.crypto.Encapsulation.secret ss_s));
+                  let
+                    outputs : (kemtls_spec.base.list.List
+                      (kemtls_spec.output.Output B)) ←
+                    (kemtls_spec.base.list.Impl.concat
+                      (kemtls_spec.output.Output B) sent keys);
+                  match request with
+                    | (core_models.option.Option.Some  schemes) => do
+                      (answer_request B C c config progress schemes outputs)
+                    | (core_models.option.Option.None ) => do
+                      (send_client_finished B C
+                        c
+                        config
+                        progress
+                        core_models.option.Option.None
+                        outputs)
+                | (core_models.result.Result.Err  err) => do
+                  (pure (core_models.result.Result.Err err))
+            | (core_models.result.Result.Err  err) => do
+              (pure (core_models.result.Result.Err err))
+        | (core_models.result.Result.Err  err) => do
+          (pure (core_models.result.Result.Err err))
+    | (core_models.result.Result.Err  err) => do
+      (pure (core_models.result.Result.Err err))
+
+end kemtls_spec.client.finish
+
+
+namespace kemtls_spec.client
+
+@[spec]
+def receive
+    (B : Type)
+    (C : Type)
+    [trait_constr_receive_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_receive_i0 : core_models.clone.Clone B ]
+    [trait_constr_receive_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_receive_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (Config B))
+    (randomness : (Randomness B))
+    (state : (State B))
+    (message : (kemtls_spec.message.Message B))
+    (raw : B) :
+    RustM
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2
+        (State B)
+        (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+      kemtls_spec.alert.Alert)
+    := do
+  match (rust_primitives.hax.Tuple2.mk state message) with
+    | ⟨(State.WaitServerHello  offer),
+       (kemtls_spec.message.Message.ServerHello  hello)⟩ => do
+      (kemtls_spec.client.hello.read_hello B C
+        c
+        config
+        randomness
+        offer
+        hello
+        raw)
+    | ⟨(State.WaitEncryptedExtensions  progress expectation),
+       (kemtls_spec.message.Message.EncryptedExtensions  extensions)⟩ => do
+      (kemtls_spec.client.parameters.read_encrypted_extensions B C
+        c
+        config
+        progress
+        expectation
+        extensions
+        raw)
+    | ⟨(State.WaitCertificateOrRequest  progress),
+       (kemtls_spec.message.Message.CertificateRequest  request)⟩ => do
+      (kemtls_spec.client.parameters.read_certificate_request B C
+        c
+        config
+        progress
+        request
+        raw)
+    | ⟨(State.WaitCertificateOrRequest  progress),
+       (kemtls_spec.message.Message.Certificate  certificate)⟩ => do
+      (kemtls_spec.client.finish.encapsulate_to_server B C
+        c
+        config
+        randomness
+        progress
+        core_models.option.Option.None
+        certificate
+        raw)
+    | ⟨(State.WaitCertificate  progress schemes),
+       (kemtls_spec.message.Message.Certificate  certificate)⟩ => do
+      (kemtls_spec.client.finish.encapsulate_to_server B C
+        c
+        config
+        randomness
+        progress
+        (core_models.option.Option.Some schemes)
+        certificate
+        raw)
+    | ⟨(State.WaitKemEncapsulation  progress),
+       (kemtls_spec.message.Message.KemEncapsulation  encapsulation)⟩ => do
+      (kemtls_spec.client.finish.read_encapsulation B C
+        c
+        config
+        progress
+        encapsulation
+        raw)
+    | ⟨(State.WaitFinished
+          progress (core_models.option.Option.Some  write_key)),
+       (kemtls_spec.message.Message.Finished  verify_data)⟩ => do
+      (kemtls_spec.client.finish.confirm_server B C
+        c
+        config
+        progress
+        write_key
+        verify_data
+        raw)
+    | ⟨(State.WaitFinished  progress (core_models.option.Option.None )),
+       (kemtls_spec.message.Message.Finished  verify_data)⟩ => do
+      (kemtls_spec.client.finish.confirm_stored_key_server B C
+        c
+        config
+        progress
+        verify_data
+        raw)
+    | ⟨(State.Connected  connection),
+       (kemtls_spec.message.Message.KeyUpdate  request)⟩ => do
+      (update_keys B C c config connection request)
+    | ⟨(State.Connected  connection),
+       (kemtls_spec.message.Message.NewSessionTicket  _)⟩ => do
+      (pure (core_models.result.Result.Ok
+        (rust_primitives.hax.Tuple2.mk
+          (State.Connected connection)
+          (← (kemtls_spec.base.list.Impl.empty (kemtls_spec.output.Output B)
+            rust_primitives.hax.Tuple0.mk)))))
+    | ⟨(State.Failed  alert), _⟩ => do
+      (pure (core_models.result.Result.Err alert))
+    | _ => do
+      (pure (core_models.result.Result.Err
+        kemtls_spec.alert.Alert.UnexpectedMessage))
+
+--  `raw` is one whole handshake message, received under the current read key.
+@[spec]
+def step
+    (B : Type)
+    (C : Type)
+    [trait_constr_step_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_step_i0 : core_models.clone.Clone B ]
+    [trait_constr_step_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_step_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (Config B))
+    (randomness : (Randomness B))
+    (state : (State B))
+    (raw : B) :
+    RustM
+    (rust_primitives.hax.Tuple2
+      (State B)
+      (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+    := do
+  (settle B
+    (← match
+      (← (kemtls_spec.crypto.Crypto.decode C B c (Config.profile config) raw))
+    with
+      | (core_models.option.Option.Some  message) => do
+        (receive B C c config randomness state message raw)
+      | (core_models.option.Option.None ) => do
+        (pure (core_models.result.Result.Err
+          (← (refusal B
+            (Config.profile config)
+            state
+            (← (kemtls_spec.crypto.Crypto.message_type C B c raw))))))))
+
+end kemtls_spec.client
+
+
+namespace kemtls_spec.server.answer
+
+--  Checks a client's chain, and encapsulates SSc to it.
+@[spec]
+def encapsulate_to_client
+    (B : Type)
+    (C : Type)
+    [trait_constr_encapsulate_to_client_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_encapsulate_to_client_i0 : core_models.clone.Clone B ]
+    [trait_constr_encapsulate_to_client_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_encapsulate_to_client_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (kemtls_spec.server.Config B))
+    (randomness : (kemtls_spec.server.Randomness B))
+    (chain :
+    (kemtls_spec.base.list.List (kemtls_spec.message.CertificateEntry B))) :
+    RustM
+    (core_models.result.Result
+      (kemtls_spec.crypto.Encapsulation B)
+      kemtls_spec.alert.Alert)
+    := do
+  match
+    (← (kemtls_spec.alert.require
+      (← (!? (← (kemtls_spec.base.list.Impl.is_empty
+        (kemtls_spec.message.CertificateEntry B) chain))))
+      kemtls_spec.alert.Alert.CertificateRequired))
+  with
+    | (core_models.result.Result.Ok  _) => do
+      (kemtls_spec.authentication.encapsulate_to_chain B C
+        c
+        (kemtls_spec.server.Config.profile config)
+        kemtls_spec.crypto.Peer.Client
+        (kemtls_spec.server.Config.schemes config)
+        chain
+        (kemtls_spec.server.Randomness.auth_coins randomness))
+    | (core_models.result.Result.Err  err) => do
+      (pure (core_models.result.Result.Err err))
+
+--  An early Certificate that is not acceptable is declined, with no alert (P10, P12).
+@[spec]
+def read_early_certificate
+    (B : Type)
+    (C : Type)
+    [trait_constr_read_early_certificate_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_read_early_certificate_i0 : core_models.clone.Clone B ]
+    [trait_constr_read_early_certificate_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_read_early_certificate_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (kemtls_spec.server.Config B))
+    (randomness : (kemtls_spec.server.Randomness B))
+    (pending : (kemtls_spec.server.Pending B))
+    (known : (kemtls_spec.server.KnownKey B))
+    (certificate : (kemtls_spec.message.Certificate B))
+    (raw : B) :
+    RustM
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2
+        (kemtls_spec.server.State B)
+        (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+      kemtls_spec.alert.Alert)
+    := do
+  match
+    (← (kemtls_spec.authentication.require_no_context B C
+      c
+      (kemtls_spec.message.Certificate.context certificate)))
+  with
+    | (core_models.result.Result.Ok  _) => do
+      let unread : Bool ←
+        (kemtls_spec.extension.has B
+          (kemtls_spec.message.ClientHello.extensions
+            (kemtls_spec.server.Pending.hello pending))
+          kemtls_spec.extension.EARLY_DATA);
+      match
+        (← (encapsulate_to_client B C
+          c
+          config
+          randomness
+          (kemtls_spec.message.Certificate.chain certificate)))
+      with
+        | (core_models.result.Result.Ok  ss_c) => do
+          let client : (EarlyClient B) :=
+            (EarlyClient.mk
+              (raw := (← (kemtls_spec.base.copy B raw)))
+              (chain := (← (kemtls_spec.base.copy
+                (kemtls_spec.base.list.List
+                  (kemtls_spec.message.CertificateEntry B))
+                (kemtls_spec.message.Certificate.chain certificate))))
+              (ss_c := ss_c));
+          (answer_stored_key B C
+            c
+            config
+            randomness
+            pending
+            known
+            (core_models.option.Option.Some client)
+            unread)
+        | (core_models.result.Result.Err  _) => do
+          (answer_without_certificate B C
+            c
+            config
+            randomness
+            pending
+            known
+            unread)
+    | (core_models.result.Result.Err  err) => do
+      (pure (core_models.result.Result.Err err))
+
+end kemtls_spec.server.answer
+
+
+namespace kemtls_spec.server.finish
+
+--  S3_encapsulate_to_client.
+@[spec]
+def authenticate_client
+    (B : Type)
+    (C : Type)
+    [trait_constr_authenticate_client_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_authenticate_client_i0 : core_models.clone.Clone B ]
+    [trait_constr_authenticate_client_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_authenticate_client_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (kemtls_spec.server.Config B))
+    (randomness : (kemtls_spec.server.Randomness B))
+    (progress : (kemtls_spec.handshake.Progress B))
+    (chain :
+    (kemtls_spec.base.list.List (kemtls_spec.message.CertificateEntry B))) :
+    RustM
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2
+        (kemtls_spec.server.State B)
+        (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+      kemtls_spec.alert.Alert)
+    := do
+  match
+    (← (kemtls_spec.server.answer.encapsulate_to_client B C
+      c
+      config
+      randomness
+      chain))
+  with
+    | (core_models.result.Result.Ok  ss_c) => do
+      match
+        (← (kemtls_spec.server.answer.send_encapsulation B C
+          c
+          config
+          progress
+          kemtls_spec.output.Epoch.AuthenticatedHandshake
+          (← (kemtls_spec.base.copy
+            (kemtls_spec.base.list.List
+              (kemtls_spec.message.CertificateEntry B)) chain))
+          ss_c))
+      with
+        | (core_models.result.Result.Ok  ⟨progress, outputs⟩) => do
+          (pure (core_models.result.Result.Ok
+            (rust_primitives.hax.Tuple2.mk
+              (kemtls_spec.server.State.WaitFinished
+                progress
+                core_models.option.Option.None)
+              outputs)))
+        | (core_models.result.Result.Err  err) => do
+          (pure (core_models.result.Result.Err err))
+    | (core_models.result.Result.Err  err) => do
+      (pure (core_models.result.Result.Err err))
+
+--  P8: only an empty Certificate lets the handshake go on without client authentication.
+@[spec]
+def read_certificate
+    (B : Type)
+    (C : Type)
+    [trait_constr_read_certificate_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_read_certificate_i0 : core_models.clone.Clone B ]
+    [trait_constr_read_certificate_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_read_certificate_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (kemtls_spec.server.Config B))
+    (randomness : (kemtls_spec.server.Randomness B))
+    (progress : (kemtls_spec.handshake.Progress B))
+    (certificate : (kemtls_spec.message.Certificate B))
+    (raw : B) :
+    RustM
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2
+        (kemtls_spec.server.State B)
+        (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+      kemtls_spec.alert.Alert)
+    := do
+  match
+    (← (kemtls_spec.authentication.require_no_context B C
+      c
+      (kemtls_spec.message.Certificate.context certificate)))
+  with
+    | (core_models.result.Result.Ok  _) => do
+      let progress : (kemtls_spec.handshake.Progress B) ←
+        (kemtls_spec.handshake.record B progress raw);
+      if
+      (← ((← (kemtls_spec.base.list.Impl.is_empty
+          (kemtls_spec.message.CertificateEntry B)
+          (kemtls_spec.message.Certificate.chain certificate)))
+        &&? (← (!? (← (kemtls_spec.server.requires_client_auth B config))))))
+      then do
+        let ⟨progress, outputs⟩ ←
+          (kemtls_spec.handshake.enter_main B C
+            c
+            progress
+            core_models.option.Option.None);
+        (pure (core_models.result.Result.Ok
+          (rust_primitives.hax.Tuple2.mk
+            (kemtls_spec.server.State.WaitFinished
+              progress
+              core_models.option.Option.None)
+            outputs)))
+      else do
+        (authenticate_client B C
+          c
+          config
+          randomness
+          progress
+          (kemtls_spec.message.Certificate.chain certificate))
+    | (core_models.result.Result.Err  err) => do
+      (pure (core_models.result.Result.Err err))
+
+end kemtls_spec.server.finish
+
+
+namespace kemtls_spec.server.negotiation
+
+--  The first wanted identity whose KEM the client lists.
+@[spec]
+def find_identity
+    (B : Type)
+    (C : Type)
+    [trait_constr_find_identity_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_find_identity_i0 : core_models.clone.Clone B ]
+    [trait_constr_find_identity_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_find_identity_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (profile : kemtls_spec.profile.Profile)
+    (identities :
+    (kemtls_spec.base.list.List (kemtls_spec.handshake.Identity B)))
+    (schemes : (kemtls_spec.base.list.List u16))
+    (wanted : (Wanted B)) :
+    RustM (core_models.option.Option (kemtls_spec.handshake.Identity B)) := do
+  match
+    (← (kemtls_spec.base.list.split_first (kemtls_spec.handshake.Identity B)
+      identities))
+  with
+    | (core_models.option.Option.Some  ⟨identity, others⟩) => do
+      if
+      (← ((← (kemtls_spec.authentication.is_listed B profile identity schemes))
+        &&? (← (is_wanted B C c identity wanted)))) then do
+        (pure (core_models.option.Option.Some identity))
+      else do
+        (find_identity B C c profile others schemes wanted)
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+partial_fixpoint
+
+@[spec]
+def choose_identity
+    (B : Type)
+    (C : Type)
+    [trait_constr_choose_identity_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_choose_identity_i0 : core_models.clone.Clone B ]
+    [trait_constr_choose_identity_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_choose_identity_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (kemtls_spec.server.Config B))
+    (hello : (kemtls_spec.message.ClientHello B))
+    (schemes : (kemtls_spec.base.list.List u16)) :
+    RustM (core_models.option.Option (kemtls_spec.handshake.Identity B)) := do
+  let named : (core_models.option.Option (kemtls_spec.handshake.Identity B)) ←
+    match
+      (← (kemtls_spec.extension.host_name B
+        (kemtls_spec.message.ClientHello.extensions hello)))
+    with
+      | (core_models.option.Option.Some  name) => do
+        (find_identity B C
+          c
+          (kemtls_spec.server.Config.profile config)
+          (kemtls_spec.server.Config.identities config)
+          schemes
+          (Wanted.Name name))
+      | (core_models.option.Option.None ) => do
+        (pure core_models.option.Option.None);
+  match named with
+    | (core_models.option.Option.Some  identity) => do
+      (pure (core_models.option.Option.Some identity))
+    | (core_models.option.Option.None ) => do
+      (find_identity B C
+        c
+        (kemtls_spec.server.Config.profile config)
+        (kemtls_spec.server.Config.identities config)
+        schemes
+        Wanted.Any)
+
+@[spec]
+def common_protocol
+    (B : Type)
+    (C : Type)
+    [trait_constr_common_protocol_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_common_protocol_i0 : core_models.clone.Clone B ]
+    [trait_constr_common_protocol_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_common_protocol_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (ours : (kemtls_spec.base.list.List B))
+    (theirs : (kemtls_spec.base.list.List B)) :
+    RustM
+    (core_models.result.Result
+      (core_models.option.Option B)
+      kemtls_spec.alert.Alert)
+    := do
+  match (← (kemtls_spec.base.list.split_first B ours)) with
+    | (core_models.option.Option.Some  ⟨protocol, others⟩) => do
+      if (← (kemtls_spec.crypto.Crypto.is_member C B c protocol theirs)) then do
+        (pure (core_models.result.Result.Ok
+          (core_models.option.Option.Some protocol)))
+      else do
+        (common_protocol B C c others theirs)
+    | (core_models.option.Option.None ) => do
+      (pure (core_models.result.Result.Err
+        kemtls_spec.alert.Alert.NoApplicationProtocol))
+partial_fixpoint
+
+--  RFC 7301, section 3.2.
+@[spec]
+def choose_protocol
+    (B : Type)
+    (C : Type)
+    [trait_constr_choose_protocol_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_choose_protocol_i0 : core_models.clone.Clone B ]
+    [trait_constr_choose_protocol_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_choose_protocol_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (ours : (kemtls_spec.base.list.List B))
+    (theirs : (core_models.option.Option (kemtls_spec.base.list.List B))) :
+    RustM
+    (core_models.result.Result
+      (core_models.option.Option B)
+      kemtls_spec.alert.Alert)
+    := do
+  match
+    (rust_primitives.hax.Tuple2.mk
+      (← (kemtls_spec.base.list.Impl.is_empty B ours))
+      theirs)
+  with
+    | ⟨false, (core_models.option.Option.Some  theirs)⟩ => do
+      (common_protocol B C c ours theirs)
+    | _ => do
+      (pure (core_models.result.Result.Ok core_models.option.Option.None))
+
+@[spec]
+def choose
+    (B : Type)
+    (C : Type)
+    [trait_constr_choose_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_choose_i0 : core_models.clone.Clone B ]
+    [trait_constr_choose_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_choose_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (kemtls_spec.server.Config B))
+    (hello : (kemtls_spec.message.ClientHello B))
+    (schemes : (kemtls_spec.base.list.List u16)) :
+    RustM
+    (core_models.result.Result
+      (kemtls_spec.server.Choice B)
+      kemtls_spec.alert.Alert)
+    := do
+  match
+    (← (kemtls_spec.alert.present u16
+      (← (first_common
+        (kemtls_spec.message.ClientHello.suites hello)
+        (kemtls_spec.server.Config.suites config)))
+      kemtls_spec.alert.Alert.HandshakeFailure))
+  with
+    | (core_models.result.Result.Ok  suite) => do
+      match
+        (← (kemtls_spec.alert.present
+          (rust_primitives.hax.Tuple2 u16 (kemtls_spec.base.list.List u16))
+          (← (kemtls_spec.base.list.split_first u16
+            (kemtls_spec.message.ClientHello.suites hello)))
+          kemtls_spec.alert.Alert.HandshakeFailure))
+      with
+        | (core_models.result.Result.Ok  ⟨first_suite, _⟩) => do
+          match
+            (← (kemtls_spec.alert.present (kemtls_spec.handshake.Identity B)
+              (← (choose_identity B C c config hello schemes))
+              (← (no_identity
+                (kemtls_spec.server.Config.profile config)
+                schemes))))
+          with
+            | (core_models.result.Result.Ok  identity) => do
+              let
+                stored_identity : (core_models.option.Option
+                  (kemtls_spec.handshake.Identity B)) ←
+                match
+                  (← (kemtls_spec.extension.stored_key B
+                    (kemtls_spec.message.ClientHello.extensions hello)
+                    (kemtls_spec.server.Config.profile config)))
+                with
+                  | (core_models.option.Option.Some  stored) => do
+                    (find_identity B C
+                      c
+                      (kemtls_spec.server.Config.profile config)
+                      (kemtls_spec.server.Config.identities config)
+                      schemes
+                      (Wanted.Fingerprint
+                        (kemtls_spec.extension.StoredKey.fingerprint stored)))
+                  | (core_models.option.Option.None ) => do
+                    (pure core_models.option.Option.None);
+              match
+                (← (choose_protocol B C
+                  c
+                  (kemtls_spec.server.Config.protocols config)
+                  (← (kemtls_spec.extension.protocols B
+                    (kemtls_spec.message.ClientHello.extensions hello)))))
+              with
+                | (core_models.result.Result.Ok  protocol) => do
+                  (pure (core_models.result.Result.Ok
+                    (kemtls_spec.server.Choice.mk
+                      (suite := suite)
+                      (is_first_suite := (← (suite ==? first_suite)))
+                      (identity := identity)
+                      (stored_identity := stored_identity)
+                      (protocol := protocol))))
+                | (core_models.result.Result.Err  err) => do
+                  (pure (core_models.result.Result.Err err))
+            | (core_models.result.Result.Err  err) => do
+              (pure (core_models.result.Result.Err err))
+        | (core_models.result.Result.Err  err) => do
+          (pure (core_models.result.Result.Err err))
+    | (core_models.result.Result.Err  err) => do
+      (pure (core_models.result.Result.Err err))
+
+end kemtls_spec.server.negotiation
+
+
+namespace kemtls_spec.server.hello
+
+@[spec]
+def read_hello
+    (B : Type)
+    (C : Type)
+    [trait_constr_read_hello_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_read_hello_i0 : core_models.clone.Clone B ]
+    [trait_constr_read_hello_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_read_hello_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (kemtls_spec.server.Config B))
+    (randomness : (kemtls_spec.server.Randomness B))
+    (hello : (kemtls_spec.message.ClientHello B))
+    (raw : B) :
+    RustM
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2
+        (kemtls_spec.server.State B)
+        (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+      kemtls_spec.alert.Alert)
+    := do
+  match
+    (← (kemtls_spec.server.negotiation.check_hello B C
+      c
+      (kemtls_spec.server.Config.profile config)
+      hello))
+  with
+    | (core_models.result.Result.Ok  offered) => do
+      match
+        (← (kemtls_spec.server.negotiation.choose B C
+          c
+          config
+          hello
+          (kemtls_spec.server.negotiation.Offered.schemes offered)))
+      with
+        | (core_models.result.Result.Ok  choice) => do
+          match
+            (← (kemtls_spec.server.negotiation.first_common
+              (kemtls_spec.server.Config.groups config)
+              (← (kemtls_spec.base.list.codes B
+                (kemtls_spec.server.negotiation.Offered.shares offered)))))
+          with
+            | (core_models.option.Option.Some  group) => do
+              let
+                share : (core_models.option.Option
+                  (rust_primitives.hax.Tuple2
+                    u16
+                    (kemtls_spec.crypto.Encapsulation B))) ←
+                (encapsulate_to_share B C
+                  c
+                  randomness
+                  (kemtls_spec.server.negotiation.Offered.shares offered)
+                  group);
+              (accept_first_hello B C
+                c
+                config
+                randomness
+                hello
+                choice
+                share
+                raw)
+            | (core_models.option.Option.None ) => do
+              (request_retry B C
+                c
+                config
+                randomness
+                hello
+                (kemtls_spec.server.Choice.suite choice)
+                (kemtls_spec.server.negotiation.Offered.groups offered)
+                raw)
+        | (core_models.result.Result.Err  err) => do
+          (pure (core_models.result.Result.Err err))
+    | (core_models.result.Result.Err  err) => do
+      (pure (core_models.result.Result.Err err))
+
+--  RFC 8446, section 4.1.2; P13.
+@[spec]
+def read_second_hello
+    (B : Type)
+    (C : Type)
+    [trait_constr_read_second_hello_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_read_second_hello_i0 : core_models.clone.Clone B ]
+    [trait_constr_read_second_hello_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_read_second_hello_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (kemtls_spec.server.Config B))
+    (randomness : (kemtls_spec.server.Randomness B))
+    (retry : (kemtls_spec.server.Retry B))
+    (hello : (kemtls_spec.message.ClientHello B))
+    (raw : B) :
+    RustM
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2
+        (kemtls_spec.server.State B)
+        (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+      kemtls_spec.alert.Alert)
+    := do
+  match
+    (← (kemtls_spec.server.negotiation.check_hello B C
+      c
+      (kemtls_spec.server.Config.profile config)
+      hello))
+  with
+    | (core_models.result.Result.Ok  offered) => do
+      match
+        (← (kemtls_spec.server.negotiation.choose B C
+          c
+          config
+          hello
+          (kemtls_spec.server.negotiation.Offered.schemes offered)))
+      with
+        | (core_models.result.Result.Ok  choice) => do
+          let unchanged : Bool ←
+            ((← ((← ((← (kemtls_spec.crypto.Crypto.equal
+                    C
+                    B
+                    c
+                    (kemtls_spec.message.ClientHello.random hello)
+                    (kemtls_spec.message.ClientHello.random
+                      (kemtls_spec.server.Retry.first_hello retry))))
+                  &&? (← (kemtls_spec.crypto.Crypto.equal
+                    C
+                    B
+                    c
+                    (kemtls_spec.message.ClientHello.session_id hello)
+                    (kemtls_spec.message.ClientHello.session_id
+                      (kemtls_spec.server.Retry.first_hello retry))))))
+                &&? (← ((kemtls_spec.server.Choice.suite choice)
+                  ==? (kemtls_spec.server.Retry.suite retry)))))
+              &&? (← (same_stored_key B C
+                c
+                (kemtls_spec.server.Config.profile config)
+                hello
+                (kemtls_spec.server.Retry.first_hello retry))));
+          match
+            (← (kemtls_spec.alert.require
+              (← (unchanged
+                &&? (← (!? (← (offers_early_records B
+                  (kemtls_spec.server.Config.profile config)
+                  hello))))))
+              kemtls_spec.alert.Alert.IllegalParameter))
+          with
+            | (core_models.result.Result.Ok  _) => do
+              match
+                (← (kemtls_spec.alert.require
+                  (← ((← ((← (kemtls_spec.base.list.Impl.len
+                        (kemtls_spec.base.list.Entry B)
+                        (kemtls_spec.server.negotiation.Offered.shares
+                          offered)))
+                      ==? (1 : usize)))
+                    &&? (← (kemtls_spec.base.list.contains
+                      (← (kemtls_spec.base.list.codes B
+                        (kemtls_spec.server.negotiation.Offered.shares
+                          offered)))
+                      (kemtls_spec.server.Retry.group retry)))))
+                  kemtls_spec.alert.Alert.IllegalParameter))
+              with
+                | (core_models.result.Result.Ok  _) => do
+                  match
+                    (← (check_cookie B C
+                      c
+                      (kemtls_spec.server.Retry.cookie retry)
+                      (← (kemtls_spec.extension.cookie B
+                        (kemtls_spec.message.ClientHello.extensions hello)))))
+                  with
+                    | (core_models.result.Result.Ok  _) => do
+                      match
+                        (← (kemtls_spec.alert.present
+                          (rust_primitives.hax.Tuple2
+                            u16
+                            (kemtls_spec.crypto.Encapsulation B))
+                          (← (encapsulate_to_share B C
+                            c
+                            randomness
+                            (kemtls_spec.server.negotiation.Offered.shares
+                              offered)
+                            (kemtls_spec.server.Retry.group retry)))
+                          kemtls_spec.alert.Alert.IllegalParameter))
+                      with
+                        | (core_models.result.Result.Ok  ⟨group, share⟩) => do
+                          let pending : (kemtls_spec.server.Pending B) :=
+                            (kemtls_spec.server.Pending.mk
+                              (hello := hello)
+                              (transcript := (← (kemtls_spec.base.list.Impl.push
+                                B
+                                (kemtls_spec.server.Retry.transcript retry)
+                                (← (kemtls_spec.base.copy B raw)))))
+                              (retried := true)
+                              (choice := choice)
+                              (group := group)
+                              (share := share));
+                          (choose_handshake B C c config randomness pending)
+                        | (core_models.result.Result.Err  err) => do
+                          (pure (core_models.result.Result.Err err))
+                    | (core_models.result.Result.Err  err) => do
+                      (pure (core_models.result.Result.Err err))
+                | (core_models.result.Result.Err  err) => do
+                  (pure (core_models.result.Result.Err err))
+            | (core_models.result.Result.Err  err) => do
+              (pure (core_models.result.Result.Err err))
+        | (core_models.result.Result.Err  err) => do
+          (pure (core_models.result.Result.Err err))
+    | (core_models.result.Result.Err  err) => do
+      (pure (core_models.result.Result.Err err))
+
+end kemtls_spec.server.hello
+
+
+namespace kemtls_spec.server
+
+@[spec]
+def receive
+    (B : Type)
+    (C : Type)
+    [trait_constr_receive_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_receive_i0 : core_models.clone.Clone B ]
+    [trait_constr_receive_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_receive_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (Config B))
+    (randomness : (Randomness B))
+    (state : (State B))
+    (message : (kemtls_spec.message.Message B))
+    (raw : B) :
+    RustM
+    (core_models.result.Result
+      (rust_primitives.hax.Tuple2
+        (State B)
+        (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+      kemtls_spec.alert.Alert)
+    := do
+  match (rust_primitives.hax.Tuple2.mk state message) with
+    | ⟨(State.WaitClientHello ),
+       (kemtls_spec.message.Message.ClientHello  hello)⟩ => do
+      (kemtls_spec.server.hello.read_hello B C c config randomness hello raw)
+    | ⟨(State.WaitSecondClientHello  retry),
+       (kemtls_spec.message.Message.ClientHello  hello)⟩ => do
+      (kemtls_spec.server.hello.read_second_hello B C
+        c
+        config
+        randomness
+        retry
+        hello
+        raw)
+    | ⟨(State.WaitEarlyCertificate  pending known),
+       (kemtls_spec.message.Message.Certificate  certificate)⟩ => do
+      (kemtls_spec.server.answer.read_early_certificate B C
+        c
+        config
+        randomness
+        pending
+        known
+        certificate
+        raw)
+    | ⟨(State.WaitKemEncapsulation  progress identity),
+       (kemtls_spec.message.Message.KemEncapsulation  encapsulation)⟩ => do
+      (kemtls_spec.server.finish.decapsulate B C
+        c
+        config
+        progress
+        identity
+        encapsulation
+        raw)
+    | ⟨(State.WaitCertificate  progress),
+       (kemtls_spec.message.Message.Certificate  certificate)⟩ => do
+      (kemtls_spec.server.finish.read_certificate B C
+        c
+        config
+        randomness
+        progress
+        certificate
+        raw)
+    | ⟨(State.WaitEndOfEarlyData  progress server),
+       (kemtls_spec.message.Message.EndOfEarlyData )⟩ => do
+      (pure (core_models.result.Result.Ok
+        (← (kemtls_spec.server.finish.end_early_data B progress server raw))))
+    | ⟨(State.WaitFinished  progress (core_models.option.Option.None )),
+       (kemtls_spec.message.Message.Finished  verify_data)⟩ => do
+      (kemtls_spec.server.finish.confirm_client B C
+        c
+        config
+        progress
+        verify_data
+        raw)
+    | ⟨(State.WaitFinished  progress (core_models.option.Option.Some  server)),
+       (kemtls_spec.message.Message.Finished  verify_data)⟩ => do
+      (kemtls_spec.server.finish.confirm_stored_key_client B C
+        c
+        config
+        progress
+        server
+        verify_data
+        raw)
+    | ⟨(State.Connected  connection),
+       (kemtls_spec.message.Message.KeyUpdate  request)⟩ => do
+      (update_keys B C c config connection request)
+    | ⟨(State.Failed  alert), _⟩ => do
+      (pure (core_models.result.Result.Err alert))
+    | _ => do
+      (pure (core_models.result.Result.Err
+        kemtls_spec.alert.Alert.UnexpectedMessage))
+
+--  `raw` is one whole handshake message, received under the current read key. A step that fails
+--  has no other effect.
+@[spec]
+def step
+    (B : Type)
+    (C : Type)
+    [trait_constr_step_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_step_i0 : core_models.clone.Clone B ]
+    [trait_constr_step_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_step_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (Config B))
+    (randomness : (Randomness B))
+    (state : (State B))
+    (raw : B) :
+    RustM
+    (rust_primitives.hax.Tuple2
+      (State B)
+      (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+    := do
+  let
+    transition : (core_models.result.Result
+      (rust_primitives.hax.Tuple2
+        (State B)
+        (kemtls_spec.base.list.List (kemtls_spec.output.Output B)))
+      kemtls_spec.alert.Alert) ←
+    match
+      (← (kemtls_spec.crypto.Crypto.decode C B c (Config.profile config) raw))
+    with
+      | (core_models.option.Option.Some  message) => do
+        (receive B C c config randomness state message raw)
+      | (core_models.option.Option.None ) => do
+        (pure (core_models.result.Result.Err
+          (← (refusal B
+            (Config.profile config)
+            state
+            (← (kemtls_spec.crypto.Crypto.message_type C B c raw))))));
+  match transition with
+    | (core_models.result.Result.Ok  next) => do (pure next)
+    | (core_models.result.Result.Err  alert) => do
+      (pure (rust_primitives.hax.Tuple2.mk
+        (State.Failed alert)
+        (← (kemtls_spec.base.list.Impl.empty (kemtls_spec.output.Output B)
+          rust_primitives.hax.Tuple0.mk))))
+
+end kemtls_spec.server
+
