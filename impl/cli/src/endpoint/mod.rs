@@ -1,8 +1,28 @@
+//! `kemtls server`, `kemtls client` and `kemtls demo`.
+
+mod client;
+mod demo;
+mod log;
+mod options;
+mod server;
+mod summary;
+
 use crate::outcome::Outcome;
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Serve KEMTLS connections until stopped
+    Server(server::Arguments),
+    /// Connect to a server, send stdin and write the answer to stdout
+    Client(client::Arguments),
+    /// Show a handshake message by message, with throwaway keys
+    Demo(demo::Arguments),
+}
 
 pub fn run(command: Command) -> Outcome {
-    match command {}
+    match command {
+        Command::Server(arguments) => server::run(arguments),
+        Command::Client(arguments) => client::run(arguments),
+        Command::Demo(arguments) => demo::run(arguments),
+    }
 }

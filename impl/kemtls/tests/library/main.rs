@@ -1,0 +1,15 @@
+//! The library as its users meet it.
+
+mod blocking_stream;
+mod branches;
+mod certificates;
+mod files;
+mod keys;
+#[cfg(feature = "more-algorithms")]
+mod more_algorithms;
+mod ordinary_tls;
+mod provider;
+mod public_data;
+mod support;
+#[cfg(feature = "tokio")]
+mod tokio_stream;
