@@ -193,6 +193,9 @@ impl Connection {
 
     fn send_key_update(&mut self, request_update: bool) -> Result<(), Error> {
         self.check_connected()?;
+        if self.session.write_closed {
+            return Err(Error::Closed);
+        }
         let result = self.session.send_key_update(request_update);
         self.settle(result)
     }

@@ -51,6 +51,8 @@ pub enum Error {
     },
     /// The call needs a completed handshake.
     HandshakeIncomplete,
+    /// We have sent `close_notify`, so nothing more can be sent.
+    Closed,
     /// The configuration cannot work.
     Config(String),
     /// The cryptography provider failed for a reason of its own.
@@ -61,7 +63,7 @@ impl Error {
     /// The alert that a connection sends when it fails with this error.
     pub fn alert(&self) -> Option<Alert> {
         match self {
-            Self::AlertReceived(_) | Self::Truncated => None,
+            Self::AlertReceived(_) | Self::Truncated | Self::Closed => None,
             Self::PeerNotKemtls { alert, .. } => *alert,
             Self::Protocol { alert, .. } | Self::InvalidCertificate { alert, .. } => Some(*alert),
             Self::InvalidPublicKey | Self::InvalidCiphertext => Some(Alert::ILLEGAL_PARAMETER),
@@ -95,6 +97,7 @@ impl fmt::Display for Error {
                 write!(f, "{what} has {size} bytes, and the limit is {limit}")
             }
             Self::HandshakeIncomplete => f.write_str("the handshake is not complete"),
+            Self::Closed => f.write_str("the connection is closed for sending"),
             Self::Config(reason) => f.write_str(reason),
             Self::Provider(reason) => write!(f, "the cryptography provider failed: {reason}"),
         }

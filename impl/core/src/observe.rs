@@ -97,6 +97,6 @@ impl fmt::Display for Stage {
 #[cfg(feature = "inspect-secrets")]
 pub trait SecretObserver: Send + Sync {
     /// `name` is `SSe`, `SSs`, `SSc`, `Early`, `Handshake`, `Authenticated Handshake`, `Main`,
-    /// `client finished`, `server finished`, or the label of a derived secret.
+    /// `client finished key`, `server finished key`, or the label of a derived secret.
     fn secret(&self, name: &'static str, value: &[u8]);
 }

@@ -2,9 +2,9 @@
 
 use alloc::borrow::Cow;
 
-use crate::Error;
 use crate::config::require;
 use crate::keys::MAX_LABEL_LEN;
+use crate::{AuthScheme, Error};
 
 /// How the drafts' gaps are filled. Both peers must agree on all of it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,6 +18,11 @@ pub struct Profile {
     pub early_auth_extension: u16,
     /// The body of `stored_auth_key` in ServerHello.
     pub stored_key_acknowledgement: Cow<'static, [u8]>,
+    /// Whether ServerHello, and not EncryptedExtensions, acknowledges `early_data`.
+    pub early_data_in_server_hello: bool,
+    /// The `signature_algorithms` values by which a client is known to speak KEMTLS. They decide
+    /// only the alert when no certificate fits.
+    pub known_schemes: Cow<'static, [AuthScheme]>,
     /// The label of the client's Finished key, before HKDF-Expand-Label adds `tls13 `.
     pub client_finished_label: Cow<'static, [u8]>,
     /// The label of the server's Finished key, likewise.
@@ -27,14 +32,16 @@ pub struct Profile {
 }
 
 /// The HPKE suite, apart from its KEM, and the size of the export.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct HpkeExport {
     /// 1, 2 or 3: HKDF with SHA-256, SHA-384 or SHA-512.
     pub kdf_id: u16,
     /// Nothing is encrypted, but this identifier enters the derivation.
     pub aead_id: u16,
-    /// Bytes to export, from 16 to 255.
+    /// HPKE's `info`.
+    pub info: Cow<'static, [u8]>,
+    /// Bytes to export, from 1 to 255.
     pub length: usize,
 }
 
@@ -43,6 +50,7 @@ impl Default for HpkeExport {
         Self {
             kdf_id: 1,
             aead_id: 0xffff,
+            info: Cow::Borrowed(b"tls13 auth-kem"),
             length: 32,
         }
     }
@@ -55,6 +63,14 @@ impl Default for Profile {
             stored_auth_key_extension: 0xff30,
             early_auth_extension: 0xff31,
             stored_key_acknowledgement: Cow::Borrowed(&[1]),
+            early_data_in_server_hello: false,
+            known_schemes: Cow::Borrowed(&[
+                AuthScheme::DHKEM_X25519,
+                AuthScheme::MLKEM512,
+                AuthScheme::MLKEM768,
+                AuthScheme::MLKEM1024,
+                AuthScheme::MLKEM768_X25519,
+            ]),
             client_finished_label: Cow::Borrowed(b"tls13 client finished"),
             server_finished_label: Cow::Borrowed(b"tls13 server finished"),
             hpke: Some(HpkeExport::default()),
@@ -86,14 +102,16 @@ impl Profile {
             self.stored_auth_key_extension != self.early_auth_extension,
             "stored_auth_key and early_auth must be different extensions",
         )?;
-        let Some(hpke) = self.hpke else { return Ok(()) };
+        let Some(hpke) = &self.hpke else {
+            return Ok(());
+        };
         require(
             (1..=3).contains(&hpke.kdf_id),
             "the HPKE KDF must be 1, 2 or 3",
         )?;
         require(
-            (16..=255).contains(&hpke.length),
-            "the HPKE export must have 16 to 255 bytes",
+            (1..=255).contains(&hpke.length),
+            "the HPKE export must have 1 to 255 bytes",
         )
     }
 }

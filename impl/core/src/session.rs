@@ -144,6 +144,9 @@ impl Session {
 
     /// Sends a handshake message that is in no transcript, or is not yet.
     pub(crate) fn send_unhashed(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        if self.write_closed {
+            return Ok(());
+        }
         self.observe(|| {
             let name = Message::new(bytes, &self.common().profile).name();
             Event::Sent {

@@ -23,6 +23,8 @@ pub(super) struct Encrypted {
     pub(super) transcript: Transcript,
     pub(super) secret: HandshakeSecret,
     pub(super) offered: ExtensionSet,
+    /// Under a profile that acknowledges `early_data` in ServerHello.
+    pub(super) accepted_data: bool,
     pub(super) pdk: Option<Pdk>,
 }
 
@@ -46,6 +48,7 @@ impl Encrypted {
             mut transcript,
             secret,
             offered,
+            accepted_data,
             pdk,
         } = self;
         let extensions =
@@ -58,7 +61,7 @@ impl Encrypted {
             Alert::ILLEGAL_PARAMETER,
             "the server chose a protocol that we did not offer",
         )?;
-        let early_data = extensions.seen.contains(Extension::EarlyData);
+        let early_data = accepted_data || extensions.seen.contains(Extension::EarlyData);
         let possible = pdk.as_ref().is_some_and(|pdk| pdk.may_accept_data);
         ensure(
             !early_data || possible,

@@ -298,6 +298,9 @@ impl WaitServerHello {
             !early_auth || early_keys_fit,
             "the server accepted early_auth without its key",
         )?;
+        let may_accept_data =
+            early_keys_fit && early_auth == self.offered.contains(Extension::EarlyAuth);
+        let accepted_data = hello.seen.contains(Extension::EarlyData);
         let ss_e = self.share.key.decapsulate(share.bytes)?;
 
         let identity = config.identity.clone().filter(|_| early_auth);
@@ -334,8 +337,6 @@ impl WaitServerHello {
         {
             session.write_with(key);
         }
-        let may_accept_data =
-            early_keys_fit && early_auth == self.offered.contains(Extension::EarlyAuth);
         let pdk = stored.map(|_| Pdk {
             identity,
             handshake_key,
@@ -345,6 +346,7 @@ impl WaitServerHello {
             transcript,
             secret,
             offered: self.offered,
+            accepted_data,
             pdk,
         }))
     }

@@ -12,7 +12,6 @@ use crate::provider::{AuthKem, CryptoProvider, Purpose, SharedSecret};
 use crate::{CommonConfig, Error, HpkeExport, Identity};
 
 const VERSION: &[u8] = b"HPKE-v1";
-const INFO: &[u8] = b"tls13 auth-kem";
 
 /// An encapsulation to the peer's long-term key, with the secret that it carries.
 pub(crate) struct Encapsulated {
@@ -55,7 +54,7 @@ fn authentication_secret(
     secret: SharedSecret,
     holder: Side,
 ) -> SharedSecret {
-    let Some(suite) = config.profile.hpke else {
+    let Some(suite) = &config.profile.hpke else {
         return secret;
     };
     let context = match holder {
@@ -64,20 +63,20 @@ fn authentication_secret(
         Side::Server => b"server authentication",
         Side::Client => b"client authentication",
     };
-    export(kem.hpke_id, suite, secret.secret_bytes(), INFO, context)
+    export(kem.hpke_id, suite, secret.secret_bytes(), context)
 }
 
 pub(super) fn export(
     kem_id: u16,
-    suite: HpkeExport,
+    suite: &HpkeExport,
     secret: &[u8],
-    info: &[u8],
     context: &[u8],
 ) -> SharedSecret {
     let ([k0, k1], [d0, d1]) = (kem_id.to_be_bytes(), suite.kdf_id.to_be_bytes());
     let [a0, a1] = suite.aead_id.to_be_bytes();
     let id = SuiteId([b'H', b'P', b'K', b'E', k0, k1, d0, d1, a0, a1]);
     let mut output = Zeroizing::new(vec![0; suite.length]);
+    let info = &suite.info;
     match suite.kdf_id {
         1 => id.export::<Sha256>(secret, info, context, &mut output),
         2 => id.export::<Sha384>(secret, info, context, &mut output),

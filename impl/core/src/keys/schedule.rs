@@ -266,16 +266,16 @@ impl MainSecret {
         let profile = &cx.config.profile;
         let (name, label): (_, &[u8]) = match sender {
             Side::Client if planted!(cx.config, SingleFinishedPrefix) => {
-                ("client finished", b"client finished")
+                ("client finished key", b"client finished")
             }
             Side::Server if planted!(cx.config, SingleFinishedPrefix) => {
-                ("server finished", b"server finished")
+                ("server finished key", b"server finished")
             }
             Side::Server if planted!(cx.config, EqualFinishedLabels) => {
-                ("server finished", &profile.client_finished_label)
+                ("server finished key", &profile.client_finished_label)
             }
-            Side::Client => ("client finished", &profile.client_finished_label),
-            Side::Server => ("server finished", &profile.server_finished_label),
+            Side::Client => ("client finished key", &profile.client_finished_label),
+            Side::Server => ("server finished key", &profile.server_finished_label),
         };
         let key = self.0.expander.derive(label, &[]);
         cx.inspect(name, || &key);

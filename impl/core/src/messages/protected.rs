@@ -25,7 +25,8 @@ impl<'a> EncryptedExtensions<'a> {
                     protocol = Some(Reader::all(body.vector::<2>()?, Reader::non_empty::<1>)?)
                 }
                 Extension::SupportedGroups => _ = body.codes::<2>()?,
-                Extension::ServerName | Extension::EarlyData => {}
+                Extension::ServerName => {}
+                Extension::EarlyData if !profile.early_data_in_server_hello => {}
                 _ => return Ok(false),
             }
             Ok(true)

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::codec::{Builder, Malformed, Parsed, Reader};
-use super::extensions::{self as code, Extension, Seen};
+use super::extensions::{self as code, Extension, ExtensionSet, Seen};
 use super::{KeyShare, LEGACY_VERSION, SERVER_HELLO, TLS13, hello_extensions, session_id};
 use crate::{CipherSuite, Error, NamedGroup, Profile};
 
@@ -51,6 +51,7 @@ impl<'a> ServerHello<'a> {
                         .ok_or(Malformed)?;
                 }
                 (Extension::EarlyAuth, false) => {}
+                (Extension::EarlyData, false) if profile.early_data_in_server_hello => {}
                 _ => return Ok(false),
             }
             Ok(true)
@@ -71,17 +72,23 @@ impl Answer<'_> {
         profile: &Profile,
         random: &[u8; 32],
         share: KeyShare<'_>,
-        stored_key: bool,
-        early_auth: bool,
+        accepted: ExtensionSet,
     ) -> Result<Vec<u8>, Error> {
         self.encode(random, share.bytes.len(), |out| {
             out.extension(code::KEY_SHARE, |out| share.encode(out));
-            if stored_key {
+            if accepted.contains(Extension::StoredAuthKey) {
                 out.extension(profile.stored_auth_key_extension, |out| {
                     out.bytes(&profile.stored_key_acknowledgement)
                 });
             }
-            out.flag(profile.early_auth_extension, early_auth);
+            out.flag(
+                profile.early_auth_extension,
+                accepted.contains(Extension::EarlyAuth),
+            );
+            out.flag(
+                code::EARLY_DATA,
+                accepted.contains(Extension::EarlyData) && profile.early_data_in_server_hello,
+            );
         })
     }
 

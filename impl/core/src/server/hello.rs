@@ -10,7 +10,8 @@ use super::authenticate::{Finishing, WaitKemEncapsulation, challenge_client};
 use super::negotiate::{Choices, Retry, no_certificate};
 use crate::keys::{Digest, EarlySecret, HandshakeSecret, Side, TrafficSecret, Transcript, hpke};
 use crate::messages::{
-    Answer, Certificate, CertificateRequest, ClientHello, EncryptedExtensions, KeyShare, Message,
+    Answer, Certificate, CertificateRequest, ClientHello, EncryptedExtensions, Extension,
+    ExtensionSet, KeyShare, Message,
 };
 use crate::peer_chain::Challenge;
 use crate::provider::{Group, Purpose, SharedSecret, Suite};
@@ -182,7 +183,7 @@ impl Exchange {
             .outbox
             .reserve(self.ciphertext.len() + identity.certificate_message.len() + 384);
         let secret = HandshakeSecret::without_stored_key(session.keys(), self.suite, &self.ss_e);
-        self.send_server_hello(config, session, false, false)?;
+        self.send_server_hello(config, session, ExtensionSet::default())?;
         let client_key = self.send_extensions(session, &secret, covers_name)?;
         session.read_with(client_key);
 
@@ -206,8 +207,7 @@ impl Exchange {
         &mut self,
         config: &ServerConfig,
         session: &mut Session,
-        stored_key: bool,
-        early_auth: bool,
+        accepted: ExtensionSet,
     ) -> Result<(), Error> {
         let random = config.provider.public_random(Purpose::HelloRandom)?;
         let answer = Answer {
@@ -218,13 +218,7 @@ impl Exchange {
             group: self.group,
             bytes: &self.ciphertext,
         };
-        let hello = answer.server_hello(
-            &config.common.profile,
-            &random,
-            share,
-            stored_key,
-            early_auth,
-        )?;
+        let hello = answer.server_hello(&config.common.profile, &random, share, accepted)?;
         session.send(&mut self.transcript, &hello)?;
         if !self.session_id.is_empty() && !session.negotiated.retried {
             session.send_change_cipher_spec()?;
@@ -244,7 +238,8 @@ impl Exchange {
         let traffic = secret.traffic(session.keys(), &self.transcript.hash());
         session.write_with(traffic.server);
         decline_early_records(session, self.unread_certificate);
-        let early_data = session.early_data == EarlyDataStatus::Accepted;
+        let early_data = session.early_data == EarlyDataStatus::Accepted
+            && !session.common().profile.early_data_in_server_hello;
         let extensions = EncryptedExtensions::encode(
             covers_name,
             session.negotiated.protocol.as_deref(),
@@ -319,7 +314,11 @@ impl StoredKeyHello {
                 + 384,
         );
         let secret = early.into_handshake(session.keys(), &exchange.ss_e);
-        exchange.send_server_hello(config, session, true, challenge.is_some())?;
+        let accepted = ExtensionSet::default()
+            .with(Extension::StoredAuthKey, true)
+            .with(Extension::EarlyAuth, challenge.is_some())
+            .with(Extension::EarlyData, policy.is_some());
+        exchange.send_server_hello(config, session, accepted)?;
         let client_key = exchange.send_extensions(session, &secret, covers_name)?;
         let mut transcript = exchange.transcript;
         let main = secret.into_main(session.keys(), challenge.as_ref().map(|sent| &sent.secret));

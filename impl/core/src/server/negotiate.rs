@@ -5,16 +5,7 @@ use alloc::{sync::Arc, vec::Vec};
 use crate::error::{ensure, present};
 use crate::messages::{ClientHello, Codes, KeyShare, List, TLS13, has_duplicates};
 use crate::provider::{Group, Suite};
-use crate::{Alert, AuthScheme, CipherSuite, Error, Identity, ServerConfig};
-
-/// The authentication KEMs of the profile. A client that lists none is an ordinary TLS client.
-const KEMTLS_SCHEMES: [AuthScheme; 5] = [
-    AuthScheme::DHKEM_X25519,
-    AuthScheme::MLKEM512,
-    AuthScheme::MLKEM768,
-    AuthScheme::MLKEM1024,
-    AuthScheme::MLKEM768_X25519,
-];
+use crate::{Alert, CipherSuite, Error, Identity, ServerConfig};
 
 /// The server's choices, apart from the group.
 pub(super) struct Choices<'a> {
@@ -97,7 +88,7 @@ impl<'a> Choices<'a> {
                 })
             });
         if certified.is_none() && stored.is_none() {
-            return Err(no_identity(schemes));
+            return Err(no_identity(config, schemes));
         }
         Ok(Self {
             suite,
@@ -152,8 +143,11 @@ fn check_shares<'a>(shares: List<'a, KeyShare<'a>>, groups: Codes<'_>) -> Result
     )
 }
 
-fn no_identity(schemes: Codes<'_>) -> Error {
-    if KEMTLS_SCHEMES
+fn no_identity(config: &ServerConfig, schemes: Codes<'_>) -> Error {
+    if config
+        .common
+        .profile
+        .known_schemes
         .iter()
         .any(|scheme| schemes.contains(scheme.0))
     {
