@@ -1,1 +1,27 @@
-//! KEMTLS test vectors, generated from the specification.
+//! KEMTLS test vectors: made from the specification, and checked against it.
+//!
+//! `vectors/README.md` describes the files.
+//!
+//! ```
+//! use kemtls_vectors::{Coverage, Set, check_text, generate};
+//!
+//! let profile = kemtls_oracle::profile::standard();
+//! let files = generate(&profile, Set::Basic)?;
+//! assert!(check_text(&files[0].contents, &profile, Coverage::Complete)?.passed());
+//! # Ok::<(), kemtls_oracle::Error>(())
+//! ```
+
+#![warn(missing_docs)]
+
+mod appendix;
+mod cases;
+mod check;
+mod format;
+mod generate;
+mod pki;
+mod run;
+mod setup;
+mod trace;
+
+pub use check::{Coverage, Report, Source, WrongValue, check, check_text};
+pub use generate::{File, Set, generate, write};
