@@ -150,7 +150,8 @@ impl Receiver {
                 self.closed = true;
                 return Ok(());
             }
-            (Alert::HANDSHAKE_FAILURE, State::WaitServerHello) => Some(
+            // Some servers send ServerHello before they look for a signature scheme.
+            (Alert::HANDSHAKE_FAILURE, _) if awaits_server_flight(session) => Some(
                 "it answered ClientHello with handshake_failure, as an ordinary TLS server does \
                  (so does a KEMTLS server that shares no group or cipher suite with us)",
             ),
@@ -250,6 +251,16 @@ impl Receiver {
         }
         Ok(())
     }
+}
+
+fn awaits_server_flight(session: &Session) -> bool {
+    let waiting = [
+        State::WaitServerHello,
+        State::WaitEncryptedExtensions,
+        State::WaitCertificateOrRequest,
+        State::WaitCertificate,
+    ];
+    session.side() == Side::Client && waiting.contains(&session.state)
 }
 
 /// Whether the peer's next record may be under another key.

@@ -1,0 +1,171 @@
+//! Changes to one field of a handshake message.
+
+use kemtls_oracle::Profile;
+use kemtls_oracle::spec::message::retry_random;
+use serde::{Deserialize, Serialize};
+
+use super::fields::Field;
+use crate::case::dice::Dice;
+use crate::protocol::Hex;
+
+/// Versions, groups, suites, schemes, extension types and GREASE.
+const CODES: [u16; 24] = [
+    0x0a0a, 0x0000, 0x0300, 0x0301, 0x0303, 0x0304, 0x001d, 0x0017, 0x0200, 0x0201, 0x0202, 0x11ec,
+    0x1301, 0x1302, 0x1303, 0x1304, 0xfe01, 0xfe40, 0xfe41, 0x0807, 0x002a, 0x002c, 0x0033, 0x0029,
+];
+/// Handshake types and small flags.
+const BYTES: [u8; 14] = [0, 1, 2, 3, 4, 5, 8, 11, 13, 15, 20, 24, 30, 254];
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct FieldEdit {
+    /// Counts through the fields that the change applies to, and wraps around.
+    field: u16,
+    change: FieldChange,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum FieldChange {
+    Remove,
+    Repeat,
+    MoveToFront,
+    Empty,
+    Shorten,
+    Append(Hex),
+    Fill(u8),
+    /// Counts bytes from the end, and wraps around.
+    FlipBit(u16),
+    /// For a field of this value's size.
+    Set(Hex),
+    AddExtension {
+        code: ExtensionCode,
+        body: Hex,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum ExtensionCode {
+    StoredAuthKey,
+    EarlyAuth,
+    Number(u16),
+}
+
+impl FieldEdit {
+    pub fn draw(dice: &mut Dice) -> Self {
+        let change = match dice.below(16) {
+            0 | 1 => FieldChange::Remove,
+            2 => FieldChange::Repeat,
+            3 => dice.pick(&[FieldChange::MoveToFront, FieldChange::Repeat]),
+            4 => FieldChange::Empty,
+            5 => FieldChange::Shorten,
+            6 | 7 => FieldChange::Append(Hex::of(dice.pick(&[
+                &[0][..],
+                &[1],
+                &[0, 0],
+                &[0x0a, 0x0a],
+            ]))),
+            8 => FieldChange::Fill(dice.pick(&[0, 0xff])),
+            9 | 10 => FieldChange::FlipBit(dice.word() % dice.pick(&[8, u16::MAX])),
+            11 | 12 => FieldChange::Set(match dice.below(8) {
+                0..5 => Hex::of(&dice.pick(&CODES).to_be_bytes()),
+                5 | 6 => Hex::of(&[dice.pick(&BYTES)]),
+                _ => Hex(retry_random()),
+            }),
+            _ => draw_extension(dice),
+        };
+        Self {
+            field: dice.word(),
+            change,
+        }
+    }
+
+    pub fn apply(&self, profile: &Profile, message: &[u8]) -> Vec<u8> {
+        let mut tree = Field::parse(profile, message);
+        let mut routes = tree.routes();
+        routes.retain(|route| self.change.suits(tree.at(route)));
+        if let Some((&position, parent)) = routes
+            .get(usize::from(self.field) % routes.len().max(1))
+            .and_then(|route| route.split_last())
+        {
+            self.change
+                .apply(profile, &mut tree.at(parent).parts, position);
+        }
+        tree.encode()
+    }
+}
+
+/// Each extension, in the form that some message allows.
+fn draw_extension(dice: &mut Dice) -> FieldChange {
+    use ExtensionCode::*;
+    let (code, body) = dice.pick::<(ExtensionCode, &[u8])>(&[
+        (Number(0x0a0a), &[]),
+        (Number(21), &[0; 9]),
+        (Number(41), &[0, 0]),
+        (Number(0), &[]),
+        (Number(10), &[0, 2, 0x02, 0x01]),
+        (Number(13), &[0, 2, 0xfe, 0x41]),
+        (Number(16), &[0, 3, 2, b'h', b'2']),
+        (Number(42), &[]),
+        (Number(42), &[]),
+        (Number(43), &[3, 4]),
+        (Number(44), &[0, 1, 7]),
+        (Number(50), &[0, 2, 0x08, 0x07]),
+        (Number(51), &[0x02, 0x01]),
+        (StoredAuthKey, &[1]),
+        (StoredAuthKey, &[1, 7, 0, 1, 7]),
+        (EarlyAuth, &[]),
+        (EarlyAuth, &[]),
+    ]);
+    FieldChange::AddExtension {
+        code,
+        body: Hex::of(body),
+    }
+}
+
+impl FieldChange {
+    fn suits(&self, field: &Field) -> bool {
+        match self {
+            Self::Remove | Self::Repeat | Self::MoveToFront => true,
+            Self::Empty | Self::Append(_) => field.width > 0,
+            Self::Shorten | Self::Fill(_) | Self::FlipBit(_) => !field.bytes.is_empty(),
+            Self::Set(value) => field.bytes.len() == value.len(),
+            Self::AddExtension { .. } => field.name == "extensions",
+        }
+    }
+
+    fn apply(&self, profile: &Profile, siblings: &mut Vec<Field>, position: usize) {
+        let field = &mut siblings[position];
+        match self {
+            Self::Remove => _ = siblings.remove(position),
+            Self::Repeat => siblings.insert(position, siblings[position].clone()),
+            Self::MoveToFront => siblings[..=position].rotate_right(1),
+            Self::Empty => *field = Field::leaf("", field.width, &[]),
+            Self::Shorten => _ = field.bytes.pop(),
+            Self::Append(bytes) => field.parts.push(Field::leaf("", 0, bytes)),
+            Self::Fill(byte) => field.bytes.fill(*byte),
+            Self::FlipBit(bit) => flip_bit(&mut field.bytes, *bit),
+            Self::Set(value) => field.bytes = value.to_vec(),
+            Self::AddExtension { code, body } => {
+                let code = match *code {
+                    ExtensionCode::StoredAuthKey => profile.stored_auth_key,
+                    ExtensionCode::EarlyAuth => profile.early_auth,
+                    ExtensionCode::Number(code) => code,
+                };
+                field.parts.extend([
+                    Field::leaf("", 0, &code.to_be_bytes()),
+                    Field::leaf("", 2, body),
+                ]);
+            }
+        }
+    }
+}
+
+/// Counts bits from the end, and wraps around.
+pub fn flip_bit(bytes: &mut [u8], bit: u16) {
+    let steps = usize::from(bit / 8) % bytes.len().max(1);
+    if let Some(byte) = bytes.iter_mut().nth_back(steps) {
+        *byte ^= 1 << (bit % 8);
+    }
+}

@@ -1,0 +1,192 @@
+//! Running cases against one implementation.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use kemtls::CommonConfig;
+use kemtls_oracle::{Profile, profile};
+
+use crate::adapter::{Builtin, NO_ANSWER, Process};
+use crate::case::Case;
+use crate::check::{BROKEN, Check, Finding, Outcome};
+use crate::compare::Comparer;
+use crate::conversation::Logs;
+use crate::protocol::Subject;
+use crate::{Disagreement, Error, Replay, Report, coverage};
+
+/// One bug shows in many cases, so a run ends after this many disagreements.
+const MOST_DISAGREEMENTS: usize = 3;
+
+/// Compares one implementation with the specification.
+pub struct Tester {
+    subject: Box<dyn Subject>,
+    profile: Profile,
+}
+
+impl Tester {
+    /// Tests this project's implementation, on liboqs.
+    pub fn builtin() -> Self {
+        Self::of(Builtin::new(true, CommonConfig::default()))
+    }
+
+    /// Tests the adapter that `command` starts. It has `timeout` for each answer.
+    pub fn against(command: &str, timeout: Duration) -> Result<Self, Error> {
+        Process::start(command, timeout).map(Self::of)
+    }
+
+    pub(crate) fn of(subject: impl Subject + 'static) -> Self {
+        Self {
+            subject: Box::new(subject),
+            profile: profile::standard(),
+        }
+    }
+
+    /// Holds the implementation to another reading of the drafts.
+    pub fn with_profile(self, profile: Profile) -> Result<Self, Error> {
+        profile::validate(&profile)?;
+        Ok(Self { profile, ..self })
+    }
+
+    /// Runs the first `cases` cases of `seed`, unless a few disagreements end the run early.
+    pub fn run(&mut self, cases: u64, seed: u64) -> Report {
+        let mut report = Report::new(seed);
+        for number in 0..cases {
+            let case = Case::numbered(seed, number);
+            let checks = Check::planned(self.subject.greeting(), &case, number);
+            self.run_case(&mut report, number, &case, &checks, true);
+            // Each hang costs a whole timeout.
+            let broken = report
+                .disagreements
+                .iter()
+                .any(|found| found.field == BROKEN);
+            if broken || report.disagreements.len() == MOST_DISAGREEMENTS {
+                break;
+            }
+        }
+        report
+    }
+
+    /// Runs one saved case as it is, under the profile that it names.
+    pub fn replay(mut self, replay: &Replay) -> Result<Report, Error> {
+        self.profile = replay.profile()?;
+        replay
+            .case
+            .check()
+            .map_err(|problem| Error::Input(problem.into()))?;
+        let greeting = self.subject.greeting();
+        let offered = match replay.check {
+            Check::SameRandomness(role) => {
+                greeting.fixed_randomness && greeting.roles.contains(&role)
+            }
+            Check::AgainstSpecification(role) => greeting.roles.contains(&role),
+            Check::KeySchedule => greeting.key_schedule,
+        };
+        if !offered {
+            return Err(Error::Input(format!(
+                "the implementation does not offer this case's check: {}",
+                replay.check.name()
+            )));
+        }
+        let mut report = Report::new(replay.seed);
+        self.run_case(
+            &mut report,
+            replay.number,
+            &replay.case,
+            &[replay.check],
+            false,
+        );
+        Ok(report)
+    }
+
+    pub(crate) fn run_case(
+        &mut self,
+        report: &mut Report,
+        number: u64,
+        case: &Case,
+        checks: &[Check],
+        shrink: bool,
+    ) {
+        let logs = Logs::of_specification(&self.profile, case);
+        let mut compared = false;
+        for &check in checks {
+            let finding = match self.check(&mut report.compared, check, case, &logs) {
+                Outcome::NotApplicable => continue,
+                Outcome::Unsupported(reason) => {
+                    *report.unsupported.entry(reason).or_default() += 1;
+                    continue;
+                }
+                Outcome::Agreed => None,
+                Outcome::Disagreed(finding) => Some(finding),
+            };
+            compared = true;
+            *report.checks.entry(check.name()).or_default() += 1;
+            if let Some(finding) = finding {
+                let (case, finding) = if shrink {
+                    self.shrink(check, case, finding)
+                } else {
+                    (case.clone(), finding)
+                };
+                report.disagreements.push(Disagreement {
+                    seed: report.seed,
+                    case: number,
+                    check: check.name(),
+                    during: finding.during,
+                    field: finding.difference.field,
+                    specification: finding.difference.expected,
+                    implementation: finding.difference.found,
+                    replay: Replay::new((report.seed, number), check, &self.profile, case),
+                });
+                break;
+            }
+        }
+        if !compared {
+            report.skipped += 1;
+            return;
+        }
+        report.cases += 1;
+        for tag in coverage::reached(case, &logs) {
+            *report.coverage.entry(tag).or_default() += 1;
+        }
+    }
+
+    pub(crate) fn check(
+        &mut self,
+        compared: &mut BTreeMap<String, u64>,
+        check: Check,
+        case: &Case,
+        logs: &Logs,
+    ) -> Outcome {
+        check.run(
+            &mut Comparer {
+                profile: &self.profile,
+                compared,
+            },
+            &mut *self.subject,
+            case,
+            logs,
+        )
+    }
+
+    /// The plainest case that differs in the same field.
+    fn shrink(&mut self, check: Check, case: &Case, mut finding: Finding) -> (Case, Finding) {
+        // Trying a hang again and again would take too long; a crash is quick to repeat.
+        let mut hung = finding.difference.found.starts_with(NO_ANSWER);
+        let case = case.clone().shrunk(|smaller| {
+            if hung {
+                return false;
+            }
+            let logs = Logs::of_specification(&self.profile, smaller);
+            let Outcome::Disagreed(again) = self.check(&mut BTreeMap::new(), check, smaller, &logs)
+            else {
+                return false;
+            };
+            hung = again.difference.found.starts_with(NO_ANSWER);
+            let same = !hung && again.difference.field == finding.difference.field;
+            if same {
+                finding = again;
+            }
+            same
+        });
+        (case, finding)
+    }
+}
