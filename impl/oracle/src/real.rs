@@ -23,21 +23,6 @@ pub trait Hooks: Send + Sync {
         encoded
     }
 
-    /// Rewrites the messages that a transcript hash is about to cover.
-    fn transcript(&self, parts: Vec<Bytes>) -> Vec<Bytes> {
-        parts
-    }
-
-    /// Rewrites the secret that is about to be mixed into the key schedule.
-    fn extract_input(&self, input: Bytes) -> Bytes {
-        input
-    }
-
-    /// Rewrites a label of HKDF-Expand-Label. It must stay 1 to 249 bytes long.
-    fn label(&self, label: Bytes) -> Bytes {
-        label
-    }
-
     /// Sees each result of the key schedule.
     fn observe(&self, _operation: &Operation, _result: &Bytes) {}
 }
@@ -142,7 +127,7 @@ impl Crypto<Bytes> for Real {
     }
 
     fn digest(&self, hash: &Hash, parts: &List<Bytes>) -> Bytes {
-        let parts = self.hooks.transcript(parts.0.clone());
+        let parts = parts.0.clone();
         self.observed(
             symmetric::digest(*hash, &parts),
             Operation::Digest { parts },
@@ -158,7 +143,7 @@ impl Crypto<Bytes> for Real {
     }
 
     fn extract(&self, hash: &Hash, salt: &Bytes, input: &Bytes) -> Bytes {
-        let input = self.hooks.extract_input(input.clone());
+        let input = input.clone();
         let result = RustCrypto.hkdf_extract(hash, salt, &input);
         self.observed(
             result,
@@ -177,7 +162,7 @@ impl Crypto<Bytes> for Real {
         context: &Bytes,
         length: u16,
     ) -> Bytes {
-        let label = self.hooks.label(label.clone());
+        let label = label.clone();
         let result = kdf::expand_label(&RustCrypto, hash, secret, &label, context, length)
             .expect("labels and lengths are checked before they get here");
         self.observed(

@@ -227,7 +227,12 @@ impl WrongValue {
                 .take_while(|(ours, theirs)| ours == theirs)
                 .count(),
             derivation: value.derivation.clone(),
-            derived_from: value.sources.iter().map(source).collect(),
+            derived_from: value
+                .sources
+                .iter()
+                .filter(|(_, bytes)| !bytes.is_empty())
+                .map(source)
+                .collect(),
         }
     }
 }

@@ -15,8 +15,10 @@ fn shared(folder: &str) -> Option<PathBuf> {
         .join("../../../shared")
         .join(folder);
     if !path.is_dir() {
+        // Unlike eprintln, this gets past the test harness.
+        let mut stderr = std::io::stderr();
         writeln!(
-            std::io::stderr(),
+            stderr,
             "SKIPPED: the oracle on {folder}, because that public test data is absent"
         )
         .unwrap();
