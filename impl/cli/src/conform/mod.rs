@@ -1,8 +1,230 @@
-use crate::outcome::Outcome;
+//! `kemtls conform`: the black-box tester.
+
+mod print;
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use kemtls_conformance::{Error, Options, Outcome as CaseOutcome, Report};
+use kemtls_oracle::{Profile, keys, profile};
+
+use crate::outcome::{self, Failure, Outcome};
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Test any implementation over TCP, against the specification
+    #[command(subcommand)]
+    Conform(Conform),
+}
 
-pub fn run(command: Command) -> Outcome {
-    match command {}
+#[derive(clap::Subcommand)]
+pub enum Conform {
+    /// Test a running server
+    Server(Server),
+    /// Test a client, by running its command once for each case
+    Client(Client),
+    /// List the cases, with what each demands and the text that it cites
+    List {
+        /// Globs over case ids, such as 'server/pdk/*'
+        #[arg(value_name = "PATTERN")]
+        patterns: Vec<String>,
+        /// Print one JSON document
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct Server {
+    /// Where the server listens
+    #[arg(value_name = "HOST:PORT")]
+    address: String,
+    /// The CA certificates that the server's chain leads to
+    #[arg(long, value_name = "FILE")]
+    ca: PathBuf,
+    /// The name in the server's certificate [default: HOST]
+    #[arg(long, value_name = "NAME")]
+    server_name: Option<String>,
+    /// A client certificate chain, for the mutual cases
+    #[arg(long, value_name = "FILE", requires = "key")]
+    cert: Option<PathBuf>,
+    /// Its private key
+    #[arg(long, value_name = "FILE", requires = "cert")]
+    key: Option<PathBuf>,
+    /// The server's certificate or public key, for the PDK cases
+    #[arg(long, value_name = "FILE")]
+    stored_key: Option<PathBuf>,
+    /// Hold the server to this policy, instead of accepting the one that it shows
+    #[arg(long, value_parser = ["optional", "required"])]
+    client_auth: Option<String>,
+    #[command(flatten)]
+    run: Run,
+}
+
+#[derive(clap::Args)]
+pub struct Client {
+    /// A server certificate chain that the client trusts
+    #[arg(long, value_name = "FILE")]
+    cert: PathBuf,
+    /// Its private key
+    #[arg(long, value_name = "FILE")]
+    key: PathBuf,
+    /// The CA certificates that the client's chain leads to, for the mutual cases
+    #[arg(long, value_name = "FILE")]
+    client_ca: Option<PathBuf>,
+    #[command(flatten)]
+    run: Run,
+    /// The client, which connects to 127.0.0.1 at {port}
+    #[arg(last = true, required = true)]
+    command: Vec<OsString>,
+}
+
+#[derive(clap::Args)]
+struct Run {
+    /// The peer's choices where the drafts leave them open
+    #[arg(long, value_name = "FILE")]
+    profile: Option<PathBuf>,
+    /// Use the built-in profile of the drafts' authors' implementation
+    #[arg(long, value_parser = ["rustls-authkem"], conflicts_with = "profile")]
+    compat: Option<String>,
+    /// ALPN protocols, comma-separated, for a peer that needs one
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    alpn: Vec<String>,
+    /// Run only the cases that match this glob (may be repeated)
+    #[arg(long = "case", value_name = "PATTERN")]
+    cases: Vec<String>,
+    /// Also fail another alert, no alert, and any other legal difference
+    #[arg(long)]
+    strict: bool,
+    /// How long the peer may stay silent
+    #[arg(long, value_name = "SECONDS", default_value = "5", value_parser = seconds)]
+    timeout: Duration,
+    /// How many cases run at once [default: 1 for a server, 4 for a client]
+    #[arg(long, value_name = "N")]
+    jobs: Option<usize>,
+    /// Also write the results as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// Show every case, and not only those to look at
+    #[arg(long, short)]
+    verbose: bool,
+    /// Print one JSON document
+    #[arg(long)]
+    json: bool,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let parsed = text.parse().ok();
+    let duration = parsed.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.ok_or("not a number of seconds")
+}
+
+pub fn run(Command::Conform(command): Command) -> Outcome {
+    match command {
+        Conform::Server(server) => test_server(server),
+        Conform::Client(client) => test_client(client),
+        Conform::List { patterns, json } => {
+            let cases = kemtls_conformance::select(None, &patterns).map_err(failure)?;
+            print::cases(&cases, json)
+        }
+    }
+}
+
+fn test_server(server: Server) -> Outcome {
+    let mut options = server.run.options()?;
+    options.anchors = keys::load_certificates(&server.ca).map_err(Failure::input)?;
+    if let Some((cert, key)) = server.cert.zip(server.key) {
+        options.identity = Some(keys::load_identity(&cert, &key).map_err(Failure::input)?);
+    }
+    if let Some(path) = server.stored_key {
+        options.stored_key = Some(keys::load_public_key(&path).map_err(Failure::input)?);
+    }
+    options.server_name = server.server_name;
+    options.requires_certificate = server.client_auth.map(|policy| policy == "required");
+    let report = kemtls_conformance::test_server(&server.address, &options).map_err(failure)?;
+    server.run.conclude(&report)
+}
+
+fn test_client(client: Client) -> Outcome {
+    let mut options = client.run.options()?;
+    let identity = keys::load_identity(&client.cert, &client.key).map_err(Failure::input)?;
+    options.identity = Some(identity);
+    if let Some(path) = client.client_ca {
+        options.anchors = keys::load_certificates(&path).map_err(Failure::input)?;
+    }
+    kemtls_conformance::stop_clients_on_signal().map_err(Failure::check)?;
+    let report = kemtls_conformance::test_client(&client.command, &options).map_err(failure)?;
+    client.run.conclude(&report)
+}
+
+fn failure(error: Error) -> Failure {
+    match error {
+        Error::Program(_) => Failure::missing_tool(error),
+        _ => Failure::input(error),
+    }
+}
+
+impl Run {
+    fn options(&self) -> Result<Options, Failure> {
+        if let Some(path) = &self.junit {
+            check_junit_path(path)?;
+        }
+        let mut options = Options::default();
+        options.profile = self.profile()?;
+        options.protocols = self.alpn.clone();
+        options.patterns = self.cases.clone();
+        options.strict = self.strict;
+        options.timeout = self.timeout;
+        options.jobs = self.jobs;
+        Ok(options)
+    }
+
+    fn profile(&self) -> Result<Profile, Failure> {
+        match (&self.profile, &self.compat) {
+            (Some(path), _) => profile::load(path).map_err(Failure::input),
+            (None, Some(_)) => Ok(profile::rustls_authkem()),
+            (None, None) => Ok(profile::standard()),
+        }
+    }
+
+    fn conclude(&self, report: &Report) -> Outcome {
+        if self.json {
+            outcome::print_json(report)?;
+            eprint!("{}", print::fitting_profile(report));
+        } else {
+            outcome::print(print::results(report, self.verbose))?;
+        }
+        if let Some(path) = &self.junit {
+            let mut xml = Vec::new();
+            let written = (report.write_junit(&mut xml)).and_then(|()| fs::write(path, xml));
+            written.map_err(|error| Failure::input(format!("{}: {error}", path.display())))?;
+        }
+        match report.count(CaseOutcome::Fail) {
+            _ if report.is_success() => Ok(()),
+            0 => Err(Failure::check("no case could be run")),
+            failed => Err(Failure::check(format!(
+                "{failed} of {} cases failed",
+                report.cases.len()
+            ))),
+        }
+    }
+}
+
+/// Refuses before the run a path that cannot be written, or that holds something else, such as a key.
+fn check_junit_path(path: &Path) -> Outcome {
+    let refuse = |cause: &str| Err(Failure::input(format!("{}: {cause}", path.display())));
+    let directory = path.parent().filter(|it| !it.as_os_str().is_empty());
+    if path.is_dir() {
+        return refuse("is a directory");
+    }
+    if directory.is_some_and(|directory| !directory.is_dir()) {
+        return refuse("its directory does not exist");
+    }
+    let is_report = |text: &[u8]| text.is_empty() || text.windows(10).any(|it| it == b"<testsuite");
+    if path.is_file() && !fs::read(path).is_ok_and(|text| is_report(&text)) {
+        return refuse("exists and is not a JUnit report, so it is left alone");
+    }
+    Ok(())
 }

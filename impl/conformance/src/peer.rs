@@ -1,0 +1,222 @@
+//! Reaches the implementation under test over TCP.
+
+use std::ffi::OsString;
+use std::io::{self, ErrorKind, Read, Write};
+use std::net::{Ipv4Addr, Shutdown, SocketAddr, TcpListener, TcpStream};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use crate::conversation::{Input, Link, Pace, converse};
+use crate::observation::{Ending, Observation};
+use crate::process::{POLL_INTERVAL, Process};
+use crate::scenario::Script;
+
+/// How long a server that has worked gets to listen again, for one that restarts after each client.
+const RESTART_WAIT: Duration = Duration::from_secs(2);
+const RESTART_POLL_INTERVAL: Duration = Duration::from_millis(20);
+const EXIT_WAIT: Duration = Duration::from_secs(2);
+
+pub(crate) enum Peer {
+    Server(Vec<SocketAddr>),
+    Client(Vec<OsString>),
+}
+
+/// How a peer behaves around a connection, as opposed to in it.
+#[derive(Clone, Copy)]
+pub(crate) struct Manners {
+    pub hangs_up: bool,
+    pub exits: bool,
+    /// A client that reads all of its standard input before it starts.
+    pub needs_end_of_input: bool,
+}
+
+impl Manners {
+    pub const USUAL: Manners = Manners {
+        hangs_up: true,
+        exits: true,
+        needs_end_of_input: false,
+    };
+}
+
+/// What passed over a connection, in order.
+#[derive(Clone)]
+pub(crate) enum Exchange {
+    Sent(Vec<u8>),
+    Received(Input),
+}
+
+impl Peer {
+    /// One connection. For a client that means one run of its command.
+    pub fn meet(
+        &self,
+        script: &Script,
+        pace: Pace,
+        manners: Manners,
+    ) -> (Observation, Vec<Exchange>) {
+        let link = match self {
+            Peer::Server(addresses) => connect(addresses, pace.timeout),
+            Peer::Client(command) => launch(command, pace.timeout, manners),
+        };
+        let mut link = match link {
+            Ok(link) => link,
+            Err(failure) => return (*failure, Vec::new()),
+        };
+        let mut seen = converse(script, &mut link, pace);
+        if let Some(process) = link.process {
+            let _ = link.stream.shutdown(Shutdown::Write);
+            let may_exit = manners.exits && seen.ending == Ending::Closed;
+            let wait = EXIT_WAIT.min(pace.timeout) * u32::from(may_exit);
+            seen.exit = Some(process.finish(wait));
+        }
+        (seen, link.record)
+    }
+}
+
+struct Tcp {
+    stream: TcpStream,
+    process: Option<Process>,
+    record: Vec<Exchange>,
+}
+
+type Attempt = Result<Tcp, Box<Observation>>;
+
+fn failed(what: &str) -> impl Fn(io::Error) -> Box<Observation> {
+    move |error| Box::new(Observation::unreachable(format!("cannot {what}: {error}")))
+}
+
+fn prepare(stream: TcpStream, timeout: Duration, process: Option<Process>) -> Attempt {
+    (stream.set_nonblocking(false))
+        .and_then(|()| stream.set_nodelay(true))
+        .and_then(|()| stream.set_write_timeout(Some(timeout)))
+        .map_err(failed("set up the socket"))?;
+    Ok(Tcp {
+        stream,
+        process,
+        record: Vec::new(),
+    })
+}
+
+fn connect(addresses: &[SocketAddr], timeout: Duration) -> Attempt {
+    let deadline = Instant::now() + RESTART_WAIT.min(timeout);
+    let mut failure = Box::new(Observation::unreachable("the host has no address"));
+    while Instant::now() < deadline {
+        for address in addresses {
+            match TcpStream::connect_timeout(address, timeout) {
+                Ok(stream) => return prepare(stream, timeout, None),
+                Err(error) => failure = failed(&format!("connect to {address}"))(error),
+            }
+        }
+        thread::sleep(RESTART_POLL_INTERVAL);
+    }
+    Err(failure)
+}
+
+fn launch(command: &[OsString], timeout: Duration, manners: Manners) -> Attempt {
+    let listen = || {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
+        listener.set_nonblocking(true)?;
+        Ok((listener.local_addr()?.port(), listener))
+    };
+    let (port, listener) = listen().map_err(failed("listen on loopback"))?;
+    let mut process = Process::start(command, port).map_err(failed("run the client"))?;
+    if manners.needs_end_of_input {
+        process.close_stdin();
+    }
+    let deadline = Instant::now() + timeout;
+    let cause = loop {
+        let has_exited = process.has_exited();
+        match listener.accept() {
+            Ok((stream, _)) => return prepare(stream, timeout, Some(process)),
+            Err(_) if has_exited => break "the client exited without connecting".into(),
+            Err(_) if Instant::now() < deadline => thread::sleep(POLL_INTERVAL),
+            Err(_) => break format!("the client did not connect within {timeout:?}"),
+        }
+    };
+    Err(Box::new(Observation {
+        exit: Some(process.finish(Duration::ZERO)),
+        ..Observation::unreachable(cause)
+    }))
+}
+
+impl Link for Tcp {
+    fn send(&mut self, segments: &[Vec<u8>]) {
+        for (index, segment) in segments.iter().enumerate() {
+            if index > 0 {
+                thread::sleep(POLL_INTERVAL);
+            }
+            let _ = self.stream.write_all(segment);
+        }
+        self.record.push(Exchange::Sent(segments.concat()));
+    }
+
+    fn receive(&mut self, wait: Duration) -> Input {
+        let mut buffer = vec![0; 1 << 16];
+        let read = self.stream.set_read_timeout(Some(wait)).and_then(|()| {
+            loop {
+                match self.stream.read(&mut buffer) {
+                    Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                    result => break result,
+                }
+            }
+        });
+        let input = match read.map_err(|error| error.kind()) {
+            Ok(length @ 1..) => Input::Bytes(buffer[..length].to_vec()),
+            Err(ErrorKind::WouldBlock | ErrorKind::TimedOut) => Input::Silent,
+            Ok(0) | Err(_) => Input::Closed,
+        };
+        self.record.push(Exchange::Received(input.clone()));
+        input
+    }
+
+    fn close_stdin(&mut self) {
+        self.process.iter_mut().for_each(Process::close_stdin);
+    }
+
+    fn shut_down(&mut self) {
+        let _ = self.stream.shutdown(Shutdown::Write);
+    }
+}
+
+/// Plays a recorded connection back, for as long as the tester says what it said then.
+pub(crate) struct Playback<'a> {
+    rest: &'a [Exchange],
+    said_something_new: bool,
+    /// The tester went on to wait for an answer that the recording cannot give.
+    pub ran_out: bool,
+}
+
+impl<'a> Playback<'a> {
+    pub fn new(record: &'a [Exchange]) -> Self {
+        Playback {
+            rest: record,
+            said_something_new: false,
+            ran_out: false,
+        }
+    }
+}
+
+impl Link for Playback<'_> {
+    fn send(&mut self, segments: &[Vec<u8>]) {
+        let recorded = match self.rest.split_first() {
+            Some((Exchange::Sent(bytes), rest)) => {
+                self.rest = rest;
+                bytes.as_slice()
+            }
+            _ => &[],
+        };
+        self.said_something_new |= segments.concat() != recorded;
+    }
+
+    fn receive(&mut self, _wait: Duration) -> Input {
+        match self.rest.split_first() {
+            Some((Exchange::Received(input), rest)) if !self.said_something_new => {
+                self.rest = rest;
+                input.clone()
+            }
+            _ => {
+                self.ran_out = true;
+                Input::Closed
+            }
+        }
+    }
+}

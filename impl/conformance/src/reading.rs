@@ -1,0 +1,245 @@
+//! Other ways to read the drafts.
+
+use kemtls_oracle::spec::profile::{AuthSecret, Hash, HpkeSuite, standard_hpke};
+use kemtls_oracle::{Bytes, Profile};
+
+/// A departure that no profile can express.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Quirk {
+    NoSSe,
+    NoSSs,
+    NoSSc,
+    HelloNotHashed,
+    RetryNotHashed,
+    RequestNotHashed,
+    CertificateNotHashed,
+    EarlyCertificateNotHashed,
+    EncapsulationNotHashed,
+    ContextsSwapped,
+    EmptyContext,
+    ContextInInfo,
+    AuthenticatedRolesSwapped,
+    AuthenticatedEndsAtCertificate,
+    AuthenticatedEndsAtServerHello,
+    FinishedFromTraffic,
+    FinishedFromPreviousSecret,
+    FinishedSkipsEncapsulation,
+    FinishedSkipsFinished,
+    TrafficRolesSwapped,
+    TrafficEndsAtFirstFinished,
+    TrafficEndsBeforeFinished,
+    EarlyCertificateUnderEarlyTraffic,
+    FingerprintOfBareKey,
+}
+
+impl Quirk {
+    fn description(self) -> &'static str {
+        match self {
+            Quirk::NoSSe => "SSe is left out of the key schedule",
+            Quirk::NoSSs => "SSs is left out of the key schedule",
+            Quirk::NoSSc => "SSc is left out of the key schedule",
+            Quirk::HelloNotHashed => "ClientHello is left out of the transcript",
+            Quirk::RetryNotHashed => "HelloRetryRequest is left out of the transcript",
+            Quirk::RequestNotHashed => "CertificateRequest is left out of the transcript",
+            Quirk::CertificateNotHashed => "Certificate is left out of the transcript",
+            Quirk::EarlyCertificateNotHashed => {
+                "the early Certificate is left out of the transcript (P10)"
+            }
+            Quirk::EncapsulationNotHashed => "KEMEncapsulation is left out of the transcript",
+            Quirk::ContextsSwapped => "the HPKE export contexts of SSs and SSc are swapped",
+            Quirk::EmptyContext => "the HPKE export context is empty",
+            Quirk::ContextInInfo => "the context string is in the HPKE info, not in the export",
+            Quirk::AuthenticatedRolesSwapped => {
+                "the labels \"c ahs traffic\" and \"s ahs traffic\" are swapped"
+            }
+            Quirk::AuthenticatedEndsAtCertificate => {
+                "the transcript of the ahs traffic secrets ends before KEMEncapsulation"
+            }
+            Quirk::AuthenticatedEndsAtServerHello => {
+                "the transcript of the ahs traffic secrets ends with ServerHello"
+            }
+            Quirk::FinishedFromTraffic => {
+                "the Finished keys come from the traffic secrets, as in RFC 8446"
+            }
+            Quirk::FinishedFromPreviousSecret => {
+                "the Finished keys come from the secret before the Main secret"
+            }
+            Quirk::FinishedSkipsEncapsulation => {
+                "the transcript of Finished lacks KEMEncapsulation"
+            }
+            Quirk::FinishedSkipsFinished => {
+                "the transcript of the later Finished lacks the earlier one"
+            }
+            Quirk::TrafficRolesSwapped => {
+                "the labels \"c ap traffic\" and \"s ap traffic\" are swapped"
+            }
+            Quirk::TrafficEndsAtFirstFinished => {
+                "the transcript of both application traffic secrets ends with the first Finished (P6)"
+            }
+            Quirk::TrafficEndsBeforeFinished => {
+                "the transcript of each application traffic secret ends before its Finished (P6)"
+            }
+            Quirk::EarlyCertificateUnderEarlyTraffic => {
+                "the early Certificate is under \"c e traffic\" (P9)"
+            }
+            Quirk::FingerprintOfBareKey => {
+                "the fingerprint covers the bare key, not its SubjectPublicKeyInfo (P2)"
+            }
+        }
+    }
+}
+
+/// One difference from a profile.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Departure {
+    MessageType(u8),
+    StoredKeyType(u16),
+    EarlyAuthType(u16),
+    Acknowledgement(&'static [u8]),
+    EarlyDataInServerHello(bool),
+    /// The client's Finished label and the server's.
+    Labels(&'static str, &'static str),
+    ClientLabel(&'static str),
+    ServerLabel(&'static str),
+    PlainSecret,
+    Kdf(Hash),
+    Aead(u16),
+    Info(&'static str),
+    ExportLength(u16),
+    Quirk(Quirk),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Reading {
+    pub profile: Profile,
+    pub quirks: Vec<Quirk>,
+}
+
+impl Reading {
+    pub fn of(profile: &Profile) -> Reading {
+        Reading {
+            profile: profile.clone(),
+            quirks: Vec::new(),
+        }
+    }
+
+    pub fn has(&self, quirk: Quirk) -> bool {
+        self.quirks.contains(&quirk)
+    }
+
+    pub fn with(mut self, departure: Departure) -> Reading {
+        let profile = &mut self.profile;
+        let suite = match &profile.auth_secret {
+            AuthSecret::Hpke(suite) => suite.clone(),
+            AuthSecret::Plain => standard_hpke(),
+        };
+        let hpke = AuthSecret::Hpke;
+        match departure {
+            Departure::MessageType(code) => profile.kem_encapsulation_type = code,
+            Departure::StoredKeyType(code) => profile.stored_auth_key = code,
+            Departure::EarlyAuthType(code) => profile.early_auth = code,
+            Departure::Acknowledgement(body) => {
+                profile.stored_key_acknowledgement = Bytes::of(body)
+            }
+            Departure::EarlyDataInServerHello(is) => profile.early_data_in_server_hello = is,
+            Departure::Labels(client, server) => {
+                profile.client_finished_label = client.into();
+                profile.server_finished_label = server.into();
+            }
+            Departure::ClientLabel(label) => profile.client_finished_label = label.into(),
+            Departure::ServerLabel(label) => profile.server_finished_label = label.into(),
+            Departure::PlainSecret => profile.auth_secret = AuthSecret::Plain,
+            Departure::Kdf(kdf) => profile.auth_secret = hpke(HpkeSuite { kdf, ..suite }),
+            Departure::Aead(aead) => profile.auth_secret = hpke(HpkeSuite { aead, ..suite }),
+            Departure::Info(info) => {
+                let info = info.into();
+                profile.auth_secret = hpke(HpkeSuite { info, ..suite });
+            }
+            Departure::ExportLength(export_length) => {
+                profile.auth_secret = hpke(HpkeSuite {
+                    export_length,
+                    ..suite
+                });
+            }
+            Departure::Quirk(quirk) if self.quirks.contains(&quirk) => {}
+            Departure::Quirk(quirk) => self.quirks.push(quirk),
+        }
+        self
+    }
+
+    /// Each way in which this reading differs from `base`, in words.
+    pub fn differences(&self, base: &Profile) -> Vec<String> {
+        let (theirs, ours) = (settings(&self.profile), settings(base));
+        let changed = theirs.iter().filter_map(|(name, value)| {
+            let (_, expected) = ours.iter().find(|(other, _)| other == name)?;
+            (value != expected).then(|| format!("{name} {value}, not {expected}"))
+        });
+        let mut differences: Vec<_> = changed.collect();
+        differences.extend(label_pattern(&self.profile, base).map(String::from));
+        differences.extend(self.quirks.iter().map(|quirk| quirk.description().into()));
+        differences
+    }
+}
+
+fn quoted(text: &[u8]) -> String {
+    format!("\"{}\"", text.escape_ascii())
+}
+
+/// A profile as the beginnings and ends of sentences.
+fn settings(profile: &Profile) -> Vec<(&'static str, String)> {
+    let code = |code: u16| format!("{code:#06x}");
+    let place = match profile.early_data_in_server_hello {
+        true => "ServerHello",
+        false => "EncryptedExtensions",
+    };
+    let mut settings = vec![
+        (
+            "KEMEncapsulation has message type",
+            profile.kem_encapsulation_type.to_string(),
+        ),
+        ("stored_auth_key has type", code(profile.stored_auth_key)),
+        ("early_auth has type", code(profile.early_auth)),
+        (
+            "stored_auth_key is acknowledged with",
+            format!("{:02x?}", profile.stored_key_acknowledgement.as_slice()),
+        ),
+        ("early_data is acknowledged in", place.into()),
+    ];
+    match &profile.auth_secret {
+        AuthSecret::Plain => settings.push(("SSs and SSc are", "plain KEM secrets".into())),
+        AuthSecret::Hpke(suite) => settings.extend([
+            ("SSs and SSc are", "HPKE exports".into()),
+            (
+                "the HPKE KDF is",
+                format!("HKDF-{:?}", suite.kdf).to_uppercase(),
+            ),
+            ("the HPKE AEAD is", code(suite.aead)),
+            ("the HPKE info is", quoted(&suite.info)),
+            ("the HPKE export length is", suite.export_length.to_string()),
+        ]),
+    }
+    settings.extend([
+        (
+            "the client's Finished label is",
+            quoted(&profile.client_finished_label),
+        ),
+        (
+            "the server's Finished label is",
+            quoted(&profile.server_finished_label),
+        ),
+    ]);
+    settings
+}
+
+fn label_pattern(theirs: &Profile, ours: &Profile) -> Option<&'static str> {
+    let (client, server) = (&theirs.client_finished_label, &theirs.server_finished_label);
+    if *client == ours.client_finished_label {
+        None
+    } else if *client == ours.server_finished_label && *server == ours.client_finished_label {
+        Some("that is, the roles are swapped")
+    } else if ours.client_finished_label.strip_prefix(b"tls13 ") == Some(client) {
+        Some("that is, one \"tls13 \" prefix in place of two")
+    } else {
+        None
+    }
+}

@@ -1,0 +1,164 @@
+//! The results, as data and as JUnit XML.
+
+use std::io;
+use std::time::Duration;
+
+use kemtls_oracle::Profile;
+use quick_xml::Writer;
+use quick_xml::events::{BytesDecl, BytesText, Event};
+use serde::Serialize;
+
+use crate::case::{Case, Role};
+use crate::verdict::Verdict;
+
+const FORMAT_VERSION: u32 = 1;
+
+/// How a case ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Outcome {
+    /// The peer did what it must, perhaps with a [`Remark`].
+    Pass,
+    /// It accepted what it must refuse, refused what it must accept, stalled or crashed.
+    Fail,
+    /// It does not offer the feature, or the case cannot tell.
+    Skip,
+}
+
+/// A way of conforming that differs from the specification's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Remark {
+    /// It refused with another alert.
+    OtherAlert,
+    /// It refused by hanging up.
+    NoAlert,
+    /// The texts leave a choice, and it made the other one.
+    OtherChoice,
+}
+
+/// The result of one case.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct CaseResult {
+    /// See [`Case::id`].
+    pub id: String,
+    /// Pass, fail or skip.
+    pub outcome: Outcome,
+    /// What happened, in one line with no control characters.
+    pub detail: String,
+    /// See [`Case::source`].
+    pub source: &'static str,
+    /// How the peer differed, if it conforms all the same.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub remark: Option<Remark>,
+    #[serde(skip)]
+    time: Duration,
+}
+
+impl CaseResult {
+    pub(crate) fn new(case: &Case, verdict: Verdict, time: Duration, strict: bool) -> CaseResult {
+        // A client's own words are in the detail, and XML cannot hold these even when escaped.
+        let is_unsafe = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
+        CaseResult {
+            id: case.id().into(),
+            outcome: match verdict.remark {
+                Some(_) if strict => Outcome::Fail,
+                _ => verdict.outcome,
+            },
+            detail: format!(
+                "{} [{}]",
+                verdict.detail.replace(is_unsafe, " "),
+                case.source()
+            ),
+            source: case.source(),
+            remark: verdict.remark,
+            time,
+        }
+    }
+}
+
+/// The results of a run. It serializes to what `kemtls conform --json` prints.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    version: u32,
+    role: &'static str,
+    /// In the order of [`crate::cases`].
+    pub cases: Vec<CaseResult>,
+    /// The text of a profile file that fits the peer, if a diagnosis found one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub profile: Option<String>,
+}
+
+impl Report {
+    pub(crate) fn new(role: Role, cases: Vec<CaseResult>, profile: Option<&Profile>) -> Report {
+        Report {
+            version: FORMAT_VERSION,
+            role: role.name(),
+            cases,
+            profile: profile.map(kemtls_oracle::profile::to_toml),
+        }
+    }
+
+    /// How many cases ended in this way.
+    pub fn count(&self, outcome: Outcome) -> usize {
+        let cases = self.cases.iter();
+        cases.filter(|case| case.outcome == outcome).count()
+    }
+
+    /// No case failed, and at least one passed.
+    pub fn is_success(&self) -> bool {
+        self.count(Outcome::Fail) == 0 && self.count(Outcome::Pass) > 0
+    }
+
+    /// Writes the results as JUnit XML.
+    pub fn write_junit(&self, out: impl io::Write) -> io::Result<()> {
+        let mut xml = Writer::new_with_indent(out, b' ', 2);
+        xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
+        let totals = [
+            ("name", format!("kemtls conform {}", self.role)),
+            ("tests", self.cases.len().to_string()),
+            ("failures", self.count(Outcome::Fail).to_string()),
+            ("errors", "0".into()),
+            ("skipped", self.count(Outcome::Skip).to_string()),
+            ("time", seconds(self.cases.iter().map(|it| it.time).sum())),
+        ];
+        let totals = || totals.iter().map(|(name, value)| (*name, value.as_str()));
+        let suite = |xml: &mut Writer<_>| {
+            let element = xml.create_element("testsuite").with_attributes(totals());
+            let cases =
+                |xml: &mut Writer<_>| (self.cases.iter()).try_for_each(|it| write_case(xml, it));
+            element.write_inner_content(cases).map(drop)
+        };
+        let root = xml.create_element("testsuites").with_attributes(totals());
+        root.write_inner_content(suite)?;
+        xml.get_mut().write_all(b"\n")
+    }
+}
+
+fn seconds(time: Duration) -> String {
+    format!("{:.3}", time.as_secs_f64())
+}
+
+fn write_case<W: io::Write>(xml: &mut Writer<W>, case: &CaseResult) -> io::Result<()> {
+    let class = case.id.split('/').take(2).collect::<Vec<_>>().join(".");
+    let element = xml.create_element("testcase").with_attributes([
+        ("name", case.id.as_str()),
+        ("classname", &class),
+        ("time", &seconds(case.time)),
+    ]);
+    let message = ("message", case.detail.as_str());
+    let content = |xml: &mut Writer<W>| {
+        let child = match case.outcome {
+            Outcome::Pass => xml.create_element("system-out"),
+            Outcome::Fail => xml.create_element("failure").with_attribute(message),
+            Outcome::Skip => xml.create_element("skipped").with_attribute(message),
+        };
+        child
+            .write_text_content(BytesText::new(&case.detail))
+            .map(drop)
+    };
+    element.write_inner_content(content).map(drop)
+}
