@@ -3,6 +3,8 @@
 mod hash;
 pub(crate) mod hpke;
 mod schedule;
+#[cfg(test)]
+mod tests;
 mod transcript;
 
 pub(crate) use hash::{Digest, MAX_LABEL_LEN};

@@ -4,6 +4,11 @@
 //! full:  0   -> Early -> SSe -> Handshake -> SSs -> Authenticated Handshake -> SSc or 0 -> Main
 //! PDK:   SSs -> Early -> SSe -> Handshake                                   -> SSc or 0 -> Main
 //! ```
+//!
+//! A secret that outlives a call is boxed: moving it between states then leaves no copy behind
+//! that its destructor would miss.
+
+use alloc::boxed::Box;
 
 use subtle::ConstantTimeEq;
 
@@ -71,7 +76,7 @@ impl AsRef<[u8]> for Secret {
 pub(crate) struct TrafficSecret {
     pub(crate) suite: Suite,
     pub(crate) stage: Stage,
-    pub(crate) secret: Secret,
+    pub(crate) secret: Box<Secret>,
 }
 
 pub(crate) struct TrafficPair {
@@ -82,7 +87,7 @@ pub(crate) struct TrafficPair {
 /// One extracted secret, ready to expand.
 struct Extracted {
     suite: Suite,
-    expander: Expander,
+    expander: Box<Expander>,
 }
 
 impl Extracted {
@@ -91,7 +96,7 @@ impl Extracted {
         cx.inspect(name, || &secret);
         Self {
             suite,
-            expander: secret.expander(),
+            expander: Box::new(secret.expander()),
         }
     }
 
@@ -134,7 +139,7 @@ impl Extracted {
         TrafficSecret {
             suite: self.suite,
             stage,
-            secret,
+            secret: Box::new(secret),
         }
     }
 
@@ -323,7 +328,7 @@ impl MainSecret {
     pub(crate) fn exporter(&self, cx: Context<'_>, transcript: &Digest) -> Exporter {
         let secret = self.0.derive(cx, "exp master", transcript);
         cx.log("EXPORTER_SECRET", &secret);
-        Exporter(secret)
+        Exporter(Box::new(secret))
     }
 
     /// Ends the schedule. Nothing resumes, so only the differential test wants `res master`.
@@ -336,7 +341,7 @@ impl MainSecret {
     }
 }
 
-pub(crate) struct Exporter(Secret);
+pub(crate) struct Exporter(Box<Secret>);
 
 impl Exporter {
     /// RFC 8446, section 7.5.

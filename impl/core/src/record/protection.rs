@@ -59,7 +59,7 @@ impl Protection {
 
     /// KeyUpdate (RFC 8446, section 7.2).
     pub(crate) fn update(&mut self) {
-        self.traffic.secret = self.traffic.secret.expander().derive(b"traffic upd", &[]);
+        *self.traffic.secret = self.traffic.secret.expander().derive(b"traffic upd", &[]);
         self.keys = None;
         self.sequence = 0;
     }
