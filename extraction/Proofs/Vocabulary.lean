@@ -1,0 +1,152 @@
+import Proofs.Total
+
+/-!
+# The words that the safety theorems use
+
+`f.fn` is the extracted function `f`, taken out of hax's monad (see `Proofs/Total.lean`).
+-/
+
+noncomputable section
+
+namespace Kemtls
+
+open kemtls_spec crypto key_schedule handshake connected output message
+
+variable {B : Type} (c : Primitives B)
+
+/-! ## Runs -/
+
+/-- After the messages `received`, whatever they are, the client is in `state` and has given
+`outputs`. Once connected, its user may also update keys at any time. -/
+inductive Client.Reaches (config : client.Config B) (coins : client.Randomness B) :
+    (received : List B) → (state : client.State B) → (outputs : List (Output B)) → Prop
+  | start {state outputs} :
+    client.start B _ c config coins = pure ⟨state, outputs⟩ → Reaches config coins [] state outputs
+  | step {received state outputs raw next more} :
+    Reaches config coins received state outputs →
+    client.step B _ c config coins state raw = pure ⟨next, more⟩ →
+    Reaches config coins (received ++ [raw]) next (outputs ++ more)
+  | update {received connection outputs request next more} :
+    Reaches config coins received (.Connected connection) outputs →
+    send_key_update B _ c config.profile connection request = pure (.Ok ⟨next, more⟩) →
+    Reaches config coins received (.Connected next) (outputs ++ more)
+
+/-- The same for the server. -/
+inductive Server.Reaches (config : server.Config B) (coins : server.Randomness B) :
+    (received : List B) → (state : server.State B) → (outputs : List (Output B)) → Prop
+  | start : Reaches config coins [] .WaitClientHello []
+  | step {received state outputs raw next more} :
+    Reaches config coins received state outputs →
+    server.step B _ c config coins state raw = pure ⟨next, more⟩ →
+    Reaches config coins (received ++ [raw]) next (outputs ++ more)
+  | update {received connection outputs request next more} :
+    Reaches config coins received (.Connected connection) outputs →
+    send_key_update B _ c config.profile connection request = pure (.Ok ⟨next, more⟩) →
+    Reaches config coins received (.Connected next) (outputs ++ more)
+
+/-- The handshake messages among some outputs. -/
+def sent (outputs : List (Output B)) : List B :=
+  outputs.filterMap fun | .Send _ raw => some raw | _ => none
+
+/-- What a state holds from ServerHello on. -/
+structure Held (B : Type) where
+  session : Session B
+  transcript : List B
+  secret : B
+
+def Client.held : client.State B → Option (Held B)
+  | .WaitServerHello _ | .Failed _ => none
+  | .WaitEncryptedExtensions p _ | .WaitCertificateOrRequest p | .WaitCertificate p _
+  | .WaitKemEncapsulation p | .WaitFinished p _ => some ⟨p.session, p.transcript, p.secret⟩
+  | .Connected connection => some ⟨connection.session, connection.transcript, connection.main⟩
+
+def Server.held : server.State B → Option (Held B)
+  | .WaitClientHello | .WaitSecondClientHello _ | .WaitEarlyCertificate _ _ | .Failed _ => none
+  | .WaitKemEncapsulation p _ | .WaitCertificate p | .WaitEndOfEarlyData p _
+  | .WaitFinished p _ => some ⟨p.session, p.transcript, p.secret⟩
+  | .Connected connection => some ⟨connection.session, connection.transcript, connection.main⟩
+
+/-! ## Finished -/
+
+/-- `raw` is a Finished message, and its tag is the HMAC of the hash of `transcript` under the
+sender's Finished key. -/
+def ValidFinished (profile : profile.Profile) (sender : Role) (suite : u16) (main : B)
+    (transcript : List B) (raw : B) : Prop :=
+  let hash := kemtls_spec.profile.hash_of.fn suite
+  ∃ tag, c.decode profile raw = .Some (.Finished tag) ∧
+    c.equal tag (c.hmac hash (finished_key.fn c profile suite main sender) (c.digest hash transcript))
+
+/-! ## Where secrets come from -/
+
+/-- `secret` was encapsulated, with `coins`, to the key that path validation found in `chain`. -/
+def EncapsulatedTo (profile : profile.Profile) (peer : Peer B) (owner : Role) (coins : B)
+    (chain : List (CertificateEntry B)) (secret : B) : Prop :=
+  ∃ key made, c.validate_chain peer chain = .Ok key ∧
+    encapsulate_to.fn c profile owner key coins = .Some made ∧ made.secret = secret
+
+/-- `secret` was decapsulated with the identity's private key. -/
+def DecapsulatedBy (profile : profile.Profile) (owner : Role) (identity : Identity B) (secret : B) :
+    Prop :=
+  ∃ ciphertext,
+    decapsulate_as.fn c profile owner identity.public_key.kem identity.private_key ciphertext = .Some secret
+
+/-- What counts as SSe, SSs and SSc for one party. `chain` is the peer's. -/
+structure Origins (B : Type) where
+  SSe : (group : u16) → B → Prop
+  storedSSs : B → Prop
+  certifiedSSs : (chain : List (CertificateEntry B)) → B → Prop
+  SSc : (chain : List (CertificateEntry B)) → B → Prop
+
+def Client.origins (config : client.Config B) (coins : client.Randomness B) : Origins B where
+  SSe group secret := ∃ key ciphertext, c.decapsulate_share group key ciphertext = .Some secret
+  storedSSs secret := ∃ key made, config.stored_key = .Some key ∧
+    encapsulate_to.fn c config.profile .Server key coins.stored_key_coins = .Some made ∧
+    made.secret = secret
+  certifiedSSs := EncapsulatedTo c config.profile (.Server config.server_name) .Server coins.auth_coins
+  SSc _ secret := ∃ identity, config.identity = .Some identity ∧
+    DecapsulatedBy c config.profile .Client identity secret
+
+def Server.origins (config : server.Config B) (coins : server.Randomness B) : Origins B where
+  SSe group secret := ∃ share made,
+    c.encapsulate_share group share coins.key_share_coins = .Some made ∧ made.secret = secret
+  storedSSs secret := ∃ identity ∈ config.identities,
+    DecapsulatedBy c config.profile .Server identity secret
+  certifiedSSs _ secret := ∃ identity ∈ config.identities,
+    DecapsulatedBy c config.profile .Server identity secret
+  SSc := EncapsulatedTo c config.profile .Client .Client coins.auth_coins
+
+/-! ## The key schedule -/
+
+/-- The Main secret of PDK or of the full handshake. `last` is SSc or `0`. -/
+def mainSecret (suite : u16) (pdk : Bool) (SSe SSs last : B) : B :=
+  let early := early_secret.fn c suite
+  let next := next_secret.fn c suite
+  if pdk then next (next (early SSs) SSe) last
+  else next (next (next (early (zero.fn c suite)) SSe) SSs) last
+
+/-- `main` mixes SSe, SSs and, exactly if the session calls the client authenticated, SSc. -/
+def IsMain (origins : Origins B) (session : Session B) (main : B) : Prop :=
+  ∃ SSe SSs last,
+    main = mainSecret c session.suite session.stored_key_accepted SSe SSs last ∧
+    origins.SSe session.group SSe ∧
+    (if session.stored_key_accepted then origins.storedSSs SSs
+      else origins.certifiedSSs session.peer_chain SSs) ∧
+    (if session.client_authenticated then origins.SSc session.peer_chain last
+      else last = zero.fn c session.suite)
+
+/-- An application traffic key: derived from `main` under `label`, then updated any number of times. -/
+inductive ApplicationKey (suite : u16) (main : B) (label : Label) : TrafficKey B → Prop
+  | derived (transcript : List B) :
+    ApplicationKey suite main label ⟨.Application, suite, derive_secret.fn c suite main label transcript⟩
+  | updated {key : TrafficKey B} : ApplicationKey suite main label key →
+    ApplicationKey suite main label
+      ⟨.Application, key.suite, updated_traffic_secret.fn c key.suite key.secret⟩
+
+/-- Both traffic keys and the exporter secret of a connection come from its Main secret. -/
+def KeyedFromMain (write read : Label) (connection : Connection B) : Prop :=
+  ApplicationKey c connection.session.suite connection.main write connection.write_key ∧
+  ApplicationKey c connection.session.suite connection.main read connection.read_key ∧
+  ∃ transcript, connection.exporter =
+    derive_secret.fn c connection.session.suite connection.main .ExporterMain transcript
+
+end Kemtls
