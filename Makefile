@@ -1,6 +1,6 @@
 KEMTLS := target/release/kemtls
 
-.PHONY: check test prove extract report lint build setup
+.PHONY: check test prove extract bench report lint build setup
 .NOTPARALLEL:
 
 # Every claim that the installed tools can check, then the differential test, in one summary.
@@ -12,6 +12,7 @@ test: setup
 	@scripts/test
 
 prove: build
+	$(KEMTLS) tie
 	$(KEMTLS) prove
 	$(KEMTLS) mutants
 	$(KEMTLS) audit
@@ -20,6 +21,9 @@ extract: build
 	extraction/extract
 	$(KEMTLS) prove --prover lean
 	extraction/check-planted-bug
+
+bench: build
+	cargo run --release --locked --package kemtls-bench
 
 report: build
 	$(KEMTLS) report target/report

@@ -1,10 +1,10 @@
 //! Checks on the recorded evidence as a whole. They need no prover.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::status::unlisted;
 use crate::{
-    Extraction, Kind, Ledger, Project, Prover, Record, Result, Status, Verdict, files, recorded,
+    Extraction, Kind, Ledger, Project, Prover, Record, Result, Status, Verdict, recorded,
     recorded_kills,
 };
 
@@ -108,18 +108,24 @@ fn mutant_problems(project: &Project, ledger: &Ledger) -> Vec<String> {
 
 /// Lemmas outside the ledger, steps that no trace takes, and restrictions that no note justifies.
 fn model_problems(project: &Project, ledger: &Ledger, prover: Prover) -> Result<Vec<String>> {
-    let checks = ledger.claims.iter().filter_map(|claim| claim.check(prover));
-    let models: BTreeSet<_> = checks.map(|check| &check.model).collect();
+    let models: BTreeMap<_, _> = ledger
+        .claims
+        .iter()
+        .filter_map(|claim| Some((&claim.check(prover)?.model, claim.kind)))
+        .collect();
     let (mut steps, mut reached, mut restrictions) =
         (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
     let mut problems = Vec::new();
-    for model in models {
+    for (model, kind) in models {
         let Some(record) = Record::load(project, prover, model, None)? else {
             continue;
         };
         problems.extend(unlisted(ledger, &record));
         let outline = record.outline.unwrap_or_default();
-        steps.extend(outline.steps);
+        // A proved equivalence has no trace. Its mutant's attack shows that the model runs.
+        if kind != Kind::Equivalence {
+            steps.extend(outline.steps);
+        }
         restrictions.extend(outline.assumptions);
         let traces = record
             .results
@@ -133,11 +139,10 @@ fn model_problems(project: &Project, ledger: &Ledger, prover: Prover) -> Result<
             .map(|step| format!("{prover}: no recorded trace reaches {step}")),
     );
 
-    let folder = project.root().join("proofs-notes");
-    let notes = files::find(&folder, "md")
-        .into_iter()
-        .map(|name| files::read_text(&folder.join(name)));
-    let notes = notes.collect::<Result<String>>()?;
+    let notes: String = project
+        .read_folder("proofs-notes", "md")?
+        .into_values()
+        .collect();
     let unjustified = restrictions
         .iter()
         .filter(|name| !notes.contains(&format!("`{name}`")));

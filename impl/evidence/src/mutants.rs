@@ -193,16 +193,12 @@ pub fn run_mutants(
     }
     let runs = plan.run(project, options, progress)?;
     let kill = |(mutant, claim, check): (Mutant, &Claim, &Check)| {
-        Kill::new(
+        let record = runs.record(check, Some(&mutant.name))?;
+        Some(Kill::new(
             &mutant,
             claim,
-            Outcome::new(
-                claim,
-                check,
-                runs.record(check, Some(&mutant.name)),
-                Source::Run,
-            ),
-        )
+            Outcome::new(claim, check, Some(record), Source::Run),
+        ))
     };
-    Ok(cells.into_iter().map(kill).collect())
+    Ok(cells.into_iter().filter_map(kill).collect())
 }

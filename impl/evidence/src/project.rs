@@ -1,9 +1,10 @@
 //! Where the ledger, the models and the recorded results are.
 
+use std::collections::BTreeMap;
 use std::env;
 use std::path::{Path, PathBuf};
 
-use crate::{Error, Ledger, Prover, Result};
+use crate::{Error, Ledger, Prover, Result, files};
 
 const LEDGER: &str = "proofs-notes/claims.toml";
 
@@ -65,6 +66,10 @@ impl Project {
         &self.root
     }
 
+    pub fn models(&self) -> &Path {
+        &self.models
+    }
+
     pub fn ledger(&self) -> Result<Ledger> {
         Ledger::load(&self.ledger)
     }
@@ -75,6 +80,16 @@ impl Project {
             Prover::Lean => self.root.join("extraction"),
             _ => self.models.join(prover.to_string()),
         }
+    }
+
+    /// The text of each file with this extension below a folder, by path in the checkout.
+    pub fn read_folder(&self, folder: &str, extension: &str) -> Result<BTreeMap<String, String>> {
+        let paths = files::find(&self.root.join(folder), extension)
+            .into_iter()
+            .map(|name| format!("{folder}/{name}"));
+        paths
+            .map(|path| Ok((path.clone(), files::read_text(&self.root.join(path))?)))
+            .collect()
     }
 
     pub(crate) fn results(&self, prover: Prover) -> PathBuf {

@@ -21,6 +21,8 @@ pub struct Options {
     pub jobs: NonZeroUsize,
     /// Store the results in the project.
     pub record: bool,
+    /// Leave out the runs whose results are all recorded and current.
+    pub only_stale: bool,
     /// Keep each run's copy of the model and the prover's whole output below this folder.
     pub keep: Option<PathBuf>,
 }
@@ -39,6 +41,7 @@ impl Default for Options {
             },
             jobs: thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
             record: false,
+            only_stale: false,
             keep: None,
         }
     }
@@ -61,6 +64,22 @@ impl Job {
     fn covers(&self, check: &Check, mutant: Option<&str>) -> bool {
         (self.tool.prover, &self.model.entry, self.mutant.as_deref())
             == (check.prover, &check.model, mutant)
+    }
+
+    fn is_recorded(&self, project: &Project) -> bool {
+        let record = Record::load(
+            project,
+            self.tool.prover,
+            &self.model.entry,
+            self.mutant.as_deref(),
+        );
+        record.ok().flatten().is_some_and(|record| {
+            record.model_hash == self.model.hash()
+                && self
+                    .names
+                    .iter()
+                    .all(|name| record.results.contains_key(name))
+        })
     }
 
     fn title(&self) -> String {
@@ -108,6 +127,9 @@ impl Plan {
         options: &Options,
         progress: &dyn Fn(&str),
     ) -> Result<Runs> {
+        if options.only_stale {
+            self.jobs.retain(|job| !job.is_recorded(project));
+        }
         self.jobs.sort_by_key(|job| job.tool.prover);
         let total = self.jobs.len();
         let queue = Mutex::new(self.jobs.into_iter());

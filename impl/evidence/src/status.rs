@@ -223,6 +223,7 @@ pub fn prove(
         });
         statuses.push(Status::new(claim, results.collect()));
     }
+    statuses.retain(|status| !(options.only_stale && status.results.is_empty()));
     share_time(
         statuses
             .iter_mut()

@@ -1,7 +1,11 @@
 //! Claims, proofs and mutants.
 
+mod check;
+mod home;
 mod print;
+mod publish;
 
+use std::fs;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -9,6 +13,7 @@ use std::time::Duration;
 use kemtls_evidence::{self as evidence, Error, Kill, Options, Project, Prover, Status, Tool};
 use serde_json::json;
 
+use self::home::Home;
 use crate::outcome::{Failure, Outcome, print, print_json};
 
 #[derive(clap::Subcommand)]
@@ -46,6 +51,20 @@ pub enum Command {
         #[command(flatten)]
         common: Common,
     },
+    /// Check that the lemmas in models/*/tie/ are those that the specification generates
+    Tie {
+        /// Generate them anew
+        #[arg(long)]
+        write: bool,
+        #[command(flatten)]
+        common: Common,
+    },
+    /// Check every claim that the installed tools can, run the differential test, and print one summary
+    Check(check::Check),
+    /// Build the static site of claims, traces and notes
+    Report(publish::Report),
+    /// Print references to claims, pinned to the commit and the models' hashes
+    Cite(publish::Cite),
 }
 
 #[derive(clap::Args)]
@@ -78,6 +97,9 @@ pub struct Running {
     /// Store the results in proofs-notes/results/
     #[arg(long, conflicts_with_all = ["models", "ledger"])]
     record: bool,
+    /// Run only the models whose recorded results are stale or missing
+    #[arg(long)]
+    stale: bool,
     /// Keep the provers' whole output below this folder
     #[arg(long, value_name = "DIR")]
     keep: Option<PathBuf>,
@@ -101,15 +123,17 @@ impl From<Error> for Failure {
 }
 
 impl Common {
-    fn project(&self) -> evidence::Result<Project> {
-        let mut project = Project::locate()?;
-        if let Some(ledger) = &self.ledger {
-            project = project.with_ledger(ledger);
+    fn home(&self) -> evidence::Result<Home> {
+        Home::find(self.models.as_deref(), self.ledger.as_deref())
+    }
+
+    fn conclude(&self, problems: &[String], success: &str) -> Outcome {
+        if self.json {
+            print_json(&json!({ "problems": problems }))?;
+        } else if problems.is_empty() {
+            print(format_args!("{success}\n"))?;
         }
-        match &self.models {
-            Some(models) => project.with_models(models),
-            None => Ok(project),
-        }
+        conclude(problems)
     }
 
     fn print_claims(&self, claims: &[Status]) -> Outcome {
@@ -122,12 +146,21 @@ impl Common {
 }
 
 impl Running {
+    fn home(&self, common: &Common) -> Result<Home, Failure> {
+        let home = common.home()?;
+        if self.record {
+            home.require_checkout("--record")?;
+        }
+        Ok(home)
+    }
+
     fn options(&self) -> Options {
         let mut options = Options::default();
         options.limits.time = Duration::from_secs_f64(self.timeout);
         options.limits.memory_mib = self.memory;
         options.jobs = self.jobs.unwrap_or(options.jobs);
         options.record = self.record;
+        options.only_stale = self.stale;
         options.keep = self.keep.clone();
         options
     }
@@ -136,9 +169,9 @@ impl Running {
 pub fn run(command: Command) -> Outcome {
     match command {
         Command::Claims { pattern, common } => {
-            let project = common.project()?;
+            let Home { project, .. } = &common.home()?;
             common.print_claims(&evidence::recorded(
-                &project,
+                project,
                 &project.ledger()?.select(&pattern)?,
             )?)
         }
@@ -153,11 +186,16 @@ pub fn run(command: Command) -> Outcome {
             common,
         } => mutants(&pattern, &running, &common),
         Command::Audit { common } => audit(&common),
+        Command::Tie { write, common } => tie(write, &common),
+        Command::Check(arguments) => check::run(&arguments),
+        Command::Report(arguments) => publish::report(&arguments),
+        Command::Cite(arguments) => publish::cite(&arguments),
     }
 }
 
 fn prove(pattern: &str, running: &Running, common: &Common) -> Outcome {
-    let project = common.project()?;
+    let home = running.home(common)?;
+    let project = &home.project;
     let ledger = project.ledger()?;
     let claims = ledger.select(pattern)?;
     let mut provers = running
@@ -172,16 +210,16 @@ fn prove(pattern: &str, running: &Running, common: &Common) -> Outcome {
     // The theorems are not about the models, and need a set-up that a user of the models may lack.
     if provers.len() > 1
         && provers.contains(&Prover::Lean)
-        && (common.models.is_some() || Tool::find(&project, Prover::Lean).is_err())
+        && (common.models.is_some() || Tool::find(project, Prover::Lean).is_err())
     {
         progress(
             "The Lean theorems are not checked in this run; `kemtls prove --prover lean` checks them.",
         );
         provers.retain(|&prover| prover != Prover::Lean);
     }
-    let tools = find_tools(&project, &provers)?;
+    let tools = find_tools(project, &provers)?;
     let proved = evidence::prove(
-        &project,
+        project,
         &ledger,
         pattern,
         &tools,
@@ -191,7 +229,7 @@ fn prove(pattern: &str, running: &Running, common: &Common) -> Outcome {
     common.print_claims(&proved.claims)?;
 
     let mut problems: Vec<_> = proved.claims.iter().flat_map(Status::problems).collect();
-    if proved.claims.iter().all(|claim| claim.results.is_empty()) {
+    if !running.stale && proved.claims.iter().all(|claim| claim.results.is_empty()) {
         problems.push("every matching claim is open, so nothing ran; name one to run it".into());
     }
     // A user's copy may well have lemmas of its own.
@@ -208,15 +246,16 @@ fn mutants(pattern: &str, running: &Running, common: &Common) -> Outcome {
             "mutants are for tamarin and proverif; `make extract` plants a bug for lean",
         ));
     }
-    let project = common.project()?;
+    let home = running.home(common)?;
+    let project = &home.project;
     let tools = find_tools(
-        &project,
+        project,
         &running
             .prover
             .map_or(Prover::SYMBOLIC.to_vec(), |prover| vec![prover]),
     )?;
     let kills = evidence::run_mutants(
-        &project,
+        project,
         &project.ledger()?,
         pattern,
         &tools,
@@ -232,18 +271,36 @@ fn mutants(pattern: &str, running: &Running, common: &Common) -> Outcome {
 }
 
 fn audit(common: &Common) -> Outcome {
-    let project = common.project()?;
+    let Home { project, .. } = &common.home()?;
     let ledger = project.ledger()?;
-    let problems = evidence::audit(&project, &ledger)?;
-    if common.json {
-        print_json(&json!({ "problems": problems }))?;
-    } else if problems.is_empty() {
-        print(format_args!(
-            "The records of {} claims are current and pass every check.\n",
-            ledger.claims.len()
-        ))?;
+    let mut problems = evidence::audit(project, &ledger)?;
+    problems.extend(kemtls_tie::outdated(project.models()).map_err(Failure::check)?);
+    let count = ledger.claims.len();
+    common.conclude(
+        &problems,
+        &format!("The records of {count} claims are current and pass every check."),
+    )
+}
+
+fn tie(write: bool, common: &Common) -> Outcome {
+    let home = common.home()?;
+    let models = home.project.models();
+    if write {
+        if common.models.is_none() {
+            home.require_checkout("--write")?;
+        }
+        for (name, text) in kemtls_tie::generate().map_err(Failure::check)? {
+            let path = models.join(name);
+            let written = fs::create_dir_all(path.parent().unwrap_or(models))
+                .and_then(|()| fs::write(&path, text));
+            written.map_err(|cause| Failure::input(format!("{}: {cause}", path.display())))?;
+        }
     }
-    conclude(&problems)
+    let problems = kemtls_tie::outdated(models).map_err(Failure::check)?;
+    common.conclude(
+        &problems,
+        "The tie lemmas are those that the specification generates.",
+    )
 }
 
 fn find_tools(project: &Project, provers: &[Prover]) -> evidence::Result<Vec<Tool>> {

@@ -13,7 +13,10 @@ pub fn run(tool: &Tool, request: &Request, answer: &mut Answer) -> Result<(), Un
     for library in request.model.libraries() {
         command.args(["-lib", &library]);
     }
-    command.arg(&request.model.entry);
+    // A larger young heap saves about a third of the time.
+    command
+        .env("OCAMLRUNPARAM", "s=4M,o=200")
+        .arg(&request.model.entry);
     answer.command = describe(tool, &command);
     let output = answer.execute(&mut command, request)?;
     for text in request.model.files.values() {

@@ -12,7 +12,7 @@ const TRACES: &str = "traces.json";
 /// What Tamarin calls the lemma of a `--diff` theory that declares none.
 const DEFAULT_EQUIVALENCE: &str = "Observational_equivalence";
 /// Theories run side by side, which uses the cores better than Tamarin's own threads.
-const ONE_THREAD: [&str; 3] = ["+RTS", "-N1", "-RTS"];
+const ONE_THREAD: [&str; 4] = ["+RTS", "-N1", "-A64m", "-RTS"];
 
 pub fn run(tool: &Tool, request: &Request, answer: &mut Answer) -> Result<(), Untrusted> {
     let diff = request.equivalence.then_some("--diff");

@@ -1,0 +1,61 @@
+//! Finds a lemma, a query, a theorem or a step of the specification in its source file.
+
+use kemtls_evidence::{Check, Prover};
+use regex_lite::{Regex, escape};
+
+pub struct Excerpt<'a> {
+    pub path: &'a str,
+    pub first_line: usize,
+    pub text: &'a str,
+}
+
+type Files<'a> = dyn Iterator<Item = (&'a String, &'a String)> + 'a;
+
+/// The paragraphs that state a claim, with the comment above. Conditionals can make it several.
+pub fn statement<'a>(files: &mut Files<'a>, check: &Check) -> Vec<Excerpt<'a>> {
+    let name = escape(check.name.rsplit('.').next().unwrap_or_default());
+    let (marker, end) = match check.prover {
+        Prover::Tamarin => (
+            format!(r"(?m)^(lemma|diffLemma) {name}\b"),
+            r"\n\n|\n#|\nend\b",
+        ),
+        Prover::ProVerif => (format!(r"\bclaim_{name}\b"), r"\n\n"),
+        Prover::Lean => (format!(r"(?m)^theorem (\w+\.)*{name}\s"), r"\n\n"),
+    };
+    find(files, &marker, end)
+}
+
+/// The functions whose doc comment starts with this step's name.
+pub fn step<'a>(files: &mut Files<'a>, step: &str) -> Vec<Excerpt<'a>> {
+    find(files, &format!(r"(?m)^/// .*\b{}", escape(step)), r"\n\}\n")
+}
+
+fn find<'a>(files: &mut Files<'a>, marker: &str, end: &str) -> Vec<Excerpt<'a>> {
+    let [marker, end] =
+        [marker, end].map(|pattern| Regex::new(pattern).expect("names are escaped"));
+    let mut excerpts = Vec::new();
+    for (path, text) in files {
+        let mut done = 0;
+        while let Some(found) = marker.find_at(text, done) {
+            let start = text[..found.start()]
+                .rfind("\n\n")
+                .map_or(0, |blank| blank + 2)
+                .max(done);
+            done = end.find_at(text, found.end()).map_or(text.len(), |end| {
+                // A closing brace belongs to the function.
+                if end.as_str().contains('}') {
+                    end.end()
+                } else {
+                    end.start()
+                }
+            });
+            let first_line = text[..start].matches('\n').count() + 1;
+            excerpts.push(Excerpt {
+                path,
+                first_line,
+                text: text[start..done].trim_end(),
+            });
+        }
+    }
+    excerpts
+}

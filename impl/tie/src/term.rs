@@ -1,0 +1,216 @@
+//! Symbolic terms, and the specification's cryptography on them.
+
+use std::rc::Rc;
+
+use kemtls_spec::alert::Alert;
+use kemtls_spec::base::bytes::Bytes;
+use kemtls_spec::base::list::List;
+use kemtls_spec::crypto::{Crypto, Encapsulation, KeyPair, Peer, PublicKey};
+use kemtls_spec::handshake::Identity;
+use kemtls_spec::key_schedule::Role;
+use kemtls_spec::message::{CertificateEntry, Message};
+use kemtls_spec::profile::{Hash, HpkeSuite, Kem, Profile};
+
+/// A key pair: a party's own, or the one made from a named seed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Key {
+    LongTerm(Role),
+    Ephemeral(&'static str),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Term {
+    Literal(Vec<u8>),
+    /// A named piece of a role's randomness.
+    Random(&'static str),
+    Name(Role),
+    PrivateKey(Key),
+    PublicKey(Key),
+    /// The encapsulation to a key with the named coins, and its secret.
+    Ciphertext(Key, &'static str),
+    KemSecret(Key, &'static str),
+    Certificate(Role),
+    Fingerprint(Key),
+    Message(Rc<Message<Term>>),
+    /// The hash of a transcript.
+    Digest(Vec<Term>),
+    Hmac {
+        key: Rc<Term>,
+        data: Rc<Term>,
+    },
+    Extract {
+        salt: Rc<Term>,
+        input: Rc<Term>,
+    },
+    Expand {
+        secret: Rc<Term>,
+        label: String,
+        context: Rc<Term>,
+    },
+    Export {
+        secret: Rc<Term>,
+        info: String,
+        context: String,
+    },
+}
+
+impl Term {
+    pub fn message(&self) -> Option<&Message<Term>> {
+        match self {
+            Self::Message(message) => Some(message),
+            _ => None,
+        }
+    }
+}
+
+pub fn identity(role: Role) -> Identity<Term> {
+    Identity {
+        chain: List::of(CertificateEntry {
+            certificate: Term::Certificate(role),
+            extensions: List::empty(),
+        }),
+        public_key: PublicKey {
+            kem: Kem::MlKem768,
+            key: Term::PublicKey(Key::LongTerm(role)),
+        },
+        private_key: Term::PrivateKey(Key::LongTerm(role)),
+    }
+}
+
+pub fn text(bytes: &Bytes) -> String {
+    String::from_utf8_lossy(bytes.as_slice()).into_owned()
+}
+
+fn shared(term: &Term) -> Rc<Term> {
+    Rc::new(term.clone())
+}
+
+/// Ideal cryptography: two terms are equal only if they were built in the same way.
+pub struct Symbolic;
+
+impl Crypto<Term> for Symbolic {
+    fn literal(&self, bytes: &Bytes) -> Term {
+        Term::Literal(bytes.as_slice().to_vec())
+    }
+
+    fn equal(&self, left: &Term, right: &Term) -> bool {
+        left == right
+    }
+
+    fn is_member(&self, value: &Term, values: &List<Term>) -> bool {
+        values.0.contains(value)
+    }
+
+    fn has_hash_length(&self, _: &Hash, value: &Term) -> bool {
+        matches!(value, Term::Hmac { .. })
+    }
+
+    fn encode(&self, _: &Profile, message: &Message<Term>) -> Option<Term> {
+        Some(Term::Message(Rc::new(message.clone())))
+    }
+
+    fn decode(&self, _: &Profile, message: &Term) -> Option<Message<Term>> {
+        message.message().cloned()
+    }
+
+    fn message_type(&self, _: &Term) -> u8 {
+        0
+    }
+
+    fn digest(&self, _: &Hash, parts: &List<Term>) -> Term {
+        Term::Digest(parts.0.clone())
+    }
+
+    fn hmac(&self, _: &Hash, key: &Term, data: &Term) -> Term {
+        Term::Hmac {
+            key: shared(key),
+            data: shared(data),
+        }
+    }
+
+    fn extract(&self, _: &Hash, salt: &Term, input: &Term) -> Term {
+        Term::Extract {
+            salt: shared(salt),
+            input: shared(input),
+        }
+    }
+
+    fn expand_label(&self, _: &Hash, secret: &Term, label: &Bytes, context: &Term, _: u16) -> Term {
+        Term::Expand {
+            secret: shared(secret),
+            label: text(label),
+            context: shared(context),
+        }
+    }
+
+    fn hpke_export(&self, suite: &HpkeSuite, _: &Kem, secret: &Term, context: &Bytes) -> Term {
+        Term::Export {
+            secret: shared(secret),
+            info: text(&suite.info),
+            context: text(context),
+        }
+    }
+
+    fn generate_share(&self, _: u16, seed: &Term) -> Option<KeyPair<Term>> {
+        let Term::Random(seed) = seed else {
+            return None;
+        };
+        let key = Key::Ephemeral(seed);
+        Some(KeyPair {
+            private_key: Term::PrivateKey(key),
+            public_key: Term::PublicKey(key),
+        })
+    }
+
+    fn encapsulate_share(&self, _: u16, share: &Term, coins: &Term) -> Option<Encapsulation<Term>> {
+        let (Term::PublicKey(key), Term::Random(coins)) = (share, coins) else {
+            return None;
+        };
+        Some(Encapsulation {
+            ciphertext: Term::Ciphertext(*key, coins),
+            secret: Term::KemSecret(*key, coins),
+        })
+    }
+
+    fn decapsulate_share(&self, _: u16, private_key: &Term, ciphertext: &Term) -> Option<Term> {
+        let Term::Ciphertext(key, coins) = ciphertext else {
+            return None;
+        };
+        (*private_key == Term::PrivateKey(*key)).then_some(Term::KemSecret(*key, coins))
+    }
+
+    fn encapsulate(&self, key: &PublicKey<Term>, coins: &Term) -> Option<Encapsulation<Term>> {
+        self.encapsulate_share(0, &key.key, coins)
+    }
+
+    fn decapsulate(&self, _: &Kem, private_key: &Term, ciphertext: &Term) -> Option<Term> {
+        self.decapsulate_share(0, private_key, ciphertext)
+    }
+
+    fn fingerprint(&self, key: &PublicKey<Term>) -> Term {
+        match key.key {
+            Term::PublicKey(key) => Term::Fingerprint(key),
+            _ => Term::Digest(vec![key.key.clone()]),
+        }
+    }
+
+    fn validate_chain(
+        &self,
+        peer: &Peer<Term>,
+        chain: &List<CertificateEntry<Term>>,
+    ) -> Result<PublicKey<Term>, Alert> {
+        let owner = match peer {
+            Peer::Server(Term::Name(role)) => identity(*role),
+            Peer::Server(_) => return Err(Alert::BadCertificate),
+            Peer::Client => identity(Role::Client),
+        };
+        (*chain == owner.chain)
+            .then_some(owner.public_key)
+            .ok_or(Alert::BadCertificate)
+    }
+
+    fn covers_name(&self, chain: &List<CertificateEntry<Term>>, name: &Term) -> bool {
+        self.validate_chain(&Peer::Server(name.clone()), chain)
+            .is_ok()
+    }
+}
