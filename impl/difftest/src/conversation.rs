@@ -146,7 +146,11 @@ fn converse(
         for action in case.actions.iter().filter(|action| action.turn == turn) {
             party.ask(turn, request(action.call))?;
         }
-        let edits: Vec<&Edit> = case.edits.iter().filter(|edit| edit.turn == turn).collect();
+        let edits: Vec<&Edit> = case
+            .edits
+            .iter()
+            .filter(|edit| edit.acts_in(turn))
+            .collect();
         flight = party.take_flight(profile, &edits);
     }
     Ok(Logs(parties.map(|party| party.log)))

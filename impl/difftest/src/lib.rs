@@ -21,6 +21,8 @@ mod protocol;
 mod report;
 mod specification;
 mod tester;
+#[cfg(test)]
+mod tests;
 
 use std::cell::RefCell;
 use std::fmt;

@@ -19,6 +19,8 @@ const BYTES: [u8; 14] = [0, 1, 2, 3, 4, 5, 8, 11, 13, 15, 20, 24, 30, 254];
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct FieldEdit {
+    /// Restricts the change to fields of this name.
+    name: Option<String>,
     /// Counts through the fields that the change applies to, and wraps around.
     field: u16,
     change: FieldChange,
@@ -76,15 +78,77 @@ impl FieldEdit {
             _ => draw_extension(dice),
         };
         Self {
+            name: None,
             field: dice.word(),
             change,
         }
     }
 
+    /// A change that one particular check must catch, and that chance would seldom find. Returns
+    /// it with the first turn in which it makes sense.
+    pub fn draw_aimed(dice: &mut Dice) -> (usize, Self) {
+        use FieldChange::*;
+        let (either, flip) = (dice.below(2), FlipBit(dice.word()));
+        let (turn, name, change) = match dice.below(16) {
+            0 | 1 => (either, "verify_data", flip),
+            2 | 3 => (
+                either + dice.pick(&[0, 2]),
+                "context",
+                Append(Hex::of(&[7])),
+            ),
+            4 => (
+                either,
+                "encapsulation",
+                dice.pick(&[flip, Shorten, Fill(0)]),
+            ),
+            5 => (either, "encapsulation", Repeat),
+            6 => (
+                either,
+                "key_exchange",
+                dice.pick(&[Shorten, Fill(0), Fill(0xff)]),
+            ),
+            7 => (either, "stored_auth_key", Remove),
+            8 => (
+                either,
+                dice.pick(&["supported_versions", "key_share"]),
+                dice.pick(&[Repeat, Remove]),
+            ),
+            9 => (either, dice.pick(&["early_auth", "early_data"]), Remove),
+            10 => (
+                0,
+                dice.pick(&["fingerprint", "ciphertext"]),
+                dice.pick(&[flip, Shorten]),
+            ),
+            11 => (1, "legacy_session_id_echo", Append(Hex::of(&[7]))),
+            12 => (
+                dice.pick(&[1, 3]),
+                "cipher_suite",
+                Set(Hex::of(&[0x13, dice.pick(&[1, 2, 3, 4])])),
+            ),
+            13 => (2, "cookie", dice.pick(&[flip, Remove])),
+            _ => (
+                2,
+                dice.pick(&["random", "random", "legacy_session_id", "ciphertext"]),
+                flip,
+            ),
+        };
+        (
+            turn,
+            Self {
+                name: Some(name.into()),
+                field: 0,
+                change,
+            },
+        )
+    }
+
     pub fn apply(&self, profile: &Profile, message: &[u8]) -> Vec<u8> {
         let mut tree = Field::parse(profile, message);
         let mut routes = tree.routes();
-        routes.retain(|route| self.change.suits(tree.at(route)));
+        routes.retain(|route| {
+            let field = tree.at(route);
+            self.name.as_ref().is_none_or(|name| name == field.name) && self.change.suits(field)
+        });
         if let Some((&position, parent)) = routes
             .get(usize::from(self.field) % routes.len().max(1))
             .and_then(|route| route.split_last())

@@ -2,19 +2,18 @@
 //! under the right key, so that they reach the state machine.
 
 pub mod fields;
+mod forgery;
+mod framing;
 mod message;
 
-use std::collections::HashMap;
-use std::sync::atomic::{AtomicUsize, Ordering};
-
-use kemtls_oracle::record::{
-    self, ALERT, APPLICATION_DATA, CHANGE_CIPHER_SPEC, HANDSHAKE, MAX_CONTENT,
-};
-use kemtls_oracle::spec::message::Message;
-use kemtls_oracle::{Bytes, Hooks, Outgoing, Profile, TrafficKey};
+use kemtls_oracle::record::{ALERT, APPLICATION_DATA, CHANGE_CIPHER_SPEC, HANDSHAKE, MAX_CONTENT};
+use kemtls_oracle::{Outgoing, Profile, TrafficKey};
 use serde::{Deserialize, Serialize};
 
-use self::message::{FieldEdit, flip_bit};
+pub use self::forgery::Forgery;
+use self::framing::Damage;
+pub use self::framing::{Item, Sealer};
+use self::message::FieldEdit;
 use crate::case::dice::Dice;
 use crate::protocol::{Hex, Role};
 
@@ -32,6 +31,8 @@ pub struct Edit {
 #[serde(rename_all = "snake_case")]
 enum Change {
     Field(FieldEdit),
+    /// In every message that has the field, in this turn and in the sender's later ones.
+    Everywhere(FieldEdit),
     /// Overwrites raw bytes, lengths included.
     Overwrite {
         offset: u16,
@@ -117,8 +118,44 @@ impl Extra {
     }
 }
 
+impl Change {
+    /// Just inside or just outside a rule of the record layer.
+    fn near_a_record_rule(dice: &mut Dice) -> Self {
+        let data = |payload: &[u8], copies| {
+            Self::InsertBefore(Extra {
+                content_type: APPLICATION_DATA,
+                payload: Hex::of(payload),
+                protected: true,
+                copies,
+            })
+        };
+        dice.pick(&[
+            Self::PadTo(16_385),
+            Self::PadTo(16_386),
+            data(b"data", 1),
+            data(&[], 32),
+            data(&[], 33),
+        ])
+    }
+}
+
 impl Edit {
     pub fn draw(dice: &mut Dice) -> Self {
+        if dice.one_in(4) {
+            let (turn, edit) = FieldEdit::draw_aimed(dice);
+            return Self {
+                turn,
+                item: 0,
+                change: Change::Everywhere(edit),
+            };
+        }
+        if dice.one_in(12) {
+            return Self {
+                turn: dice.pick(&[1, 2, 8]),
+                item: dice.pick(&[2, 3]),
+                change: Change::near_a_record_rule(dice),
+            };
+        }
         let turn = dice.pick(&[0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 3, 3, 4, 5, 8, 9]);
         let change = match dice.below(28) {
             0..11 => Change::Field(FieldEdit::draw(dice)),
@@ -150,12 +187,22 @@ impl Edit {
         }
     }
 
+    pub fn acts_in(&self, turn: usize) -> bool {
+        match self.change {
+            Change::Everywhere(_) => {
+                turn >= self.turn && Role::of_turn(turn) == Role::of_turn(self.turn)
+            }
+            _ => turn == self.turn,
+        }
+    }
+
     /// For the coverage report.
     pub fn kind(&self) -> &'static str {
         match self.change {
-            Change::Field(_) | Change::Overwrite { .. } | Change::ContentType(_) => {
-                "mutated plaintext"
-            }
+            Change::Field(_)
+            | Change::Everywhere(_)
+            | Change::Overwrite { .. }
+            | Change::ContentType(_) => "mutated plaintext",
             Change::Corrupt(_) | Change::OtherKey(_) => "mutated record",
             Change::Drop | Change::Repeat | Change::SwapWithNext => "reordered",
             Change::Interrupt(_) | Change::InsertBefore(_) | Change::InsertAfter(_) => "inserted",
@@ -182,6 +229,14 @@ impl Edit {
         match &self.change {
             Change::Field(edit) if *content_type == HANDSHAKE => {
                 *payload = edit.apply(profile, payload)
+            }
+            Change::Everywhere(edit) => {
+                let messages = flight
+                    .iter_mut()
+                    .map(|item| &mut item.outgoing)
+                    .filter(|sent| sent.content_type == HANDSHAKE);
+                messages
+                    .for_each(|message| message.payload = edit.apply(profile, &message.payload));
             }
             Change::Overwrite { offset, bytes } => {
                 let start = usize::from(*offset) % payload.len().max(1);
@@ -228,142 +283,5 @@ impl Edit {
             Change::Corrupt(bit) => item.damage = Some(Damage::Flip(*bit)),
             Change::Field(_) | Change::SwapWithNext | Change::JoinWithNext => {}
         }
-    }
-}
-
-/// Something to send, and how to frame it.
-#[derive(Clone)]
-pub struct Item {
-    outgoing: Outgoing,
-    pad_to: usize,
-    damage: Option<Damage>,
-}
-
-#[derive(Clone, Copy)]
-enum Damage {
-    Flip(u16),
-    Cut(u16),
-}
-
-impl From<Outgoing> for Item {
-    fn from(outgoing: Outgoing) -> Self {
-        Self {
-            outgoing,
-            pad_to: 0,
-            damage: None,
-        }
-    }
-}
-
-impl Item {
-    fn split(&self, cuts: impl IntoIterator<Item = usize>) -> Vec<Self> {
-        let Outgoing {
-            content_type,
-            key,
-            payload,
-        } = &self.outgoing;
-        let ends = cuts
-            .into_iter()
-            .take_while(|&cut| cut < payload.len())
-            .chain([payload.len()]);
-        let mut start = 0;
-        ends.map(|end| payload[std::mem::replace(&mut start, end)..end].to_vec())
-            .map(|payload| {
-                Outgoing {
-                    content_type: *content_type,
-                    key: key.clone(),
-                    payload,
-                }
-                .into()
-            })
-            .collect()
-    }
-}
-
-/// Turns items into records, with the next sequence number of each key.
-#[derive(Clone, Default)]
-pub struct Sealer(HashMap<Vec<u8>, u64>);
-
-impl Sealer {
-    pub fn seal(&mut self, item: &Item) -> Vec<u8> {
-        let Outgoing {
-            content_type,
-            key,
-            payload,
-        } = &item.outgoing;
-        let mut wire = Vec::new();
-        for content in payload
-            .chunks(MAX_CONTENT)
-            .chain(payload.is_empty().then_some(&[][..]))
-        {
-            wire.extend(match key {
-                None => record::plaintext(*content_type, content),
-                Some(key) => {
-                    let next = self.0.entry(key.secret.to_vec()).or_default();
-                    *next += 1;
-                    record::seal(
-                        key,
-                        *next - 1,
-                        *content_type,
-                        content,
-                        item.pad_to.saturating_sub(content.len() + 1),
-                    )
-                }
-            });
-        }
-        match item.damage {
-            Some(Damage::Flip(bit)) => flip_bit(&mut wire, bit),
-            Some(Damage::Cut(count)) => {
-                wire.truncate(wire.len() - 1 - usize::from(count) % wire.len())
-            }
-            None => {}
-        }
-        wire
-    }
-}
-
-/// A change that the sender makes itself. It enters the sender's transcript too, so the handshake
-/// can go on to its end if the receiver tolerates it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Forgery {
-    pub by: Role,
-    /// Which of the sender's handshake messages, from 0.
-    message: usize,
-    edit: FieldEdit,
-}
-
-impl Forgery {
-    pub fn draw(dice: &mut Dice) -> Self {
-        Self {
-            by: dice.pick(&Role::BOTH),
-            message: dice.pick(&[0, 0, 0, 1, 1, 2, 3]),
-            edit: FieldEdit::draw(dice),
-        }
-    }
-
-    pub fn hooks(&self, profile: &Profile) -> impl Hooks + use<> {
-        Forger {
-            forgery: self.clone(),
-            profile: profile.clone(),
-            sent: AtomicUsize::new(0),
-        }
-    }
-}
-
-struct Forger {
-    forgery: Forgery,
-    profile: Profile,
-    sent: AtomicUsize,
-}
-
-impl Hooks for Forger {
-    fn message(&self, message: &Message<Bytes>, encoded: Bytes) -> Bytes {
-        if matches!(message, Message::MessageHash(_))
-            || self.sent.fetch_add(1, Ordering::Relaxed) != self.forgery.message
-        {
-            return encoded;
-        }
-        self.forgery.edit.apply(&self.profile, &encoded).into()
     }
 }

@@ -1,0 +1,245 @@
+//! The tester's own tests: it passes a right implementation, and catches every planted fault.
+
+use std::collections::BTreeMap;
+
+use kemtls::CommonConfig;
+use kemtls_core::Fault;
+use kemtls_oracle::names::{GROUPS, KEMS, SUITES};
+use kemtls_oracle::spec::profile::{AuthSecret, Hash, HpkeSuite};
+use kemtls_oracle::{Bytes, Profile, profile};
+
+use crate::adapter::Builtin;
+use crate::case::Case;
+use crate::check::{Check, Outcome};
+use crate::compare::SECRETS;
+use crate::conversation::Logs;
+use crate::protocol::Role;
+use crate::{Report, Tester};
+
+fn faulty(fault: Fault, fixed_randomness: bool) -> Tester {
+    let mut base = CommonConfig::default();
+    base.fault = Some(fault);
+    Tester::of(Builtin::new(fixed_randomness, base))
+}
+
+#[track_caller]
+fn assert_passed(report: &Report) {
+    let found: Vec<_> = report
+        .disagreements
+        .iter()
+        .map(ToString::to_string)
+        .collect();
+    assert!(report.passed(), "{}", found.join("\n"));
+}
+
+#[test]
+fn the_implementation_agrees_on_every_variant_branch_algorithm_and_secret() {
+    let report = Tester::builtin().run(600, 0);
+    assert_passed(&report);
+    assert_eq!(report.cases, 600);
+
+    let mut wanted = Vec::new();
+    let mut want = |kind: &str, names: &[&str]| {
+        wanted.extend(names.iter().map(|name| format!("{kind} {name}")))
+    };
+    want("variant", &["kemtls", "kemtls-mutual", "pdk", "pdk-mutual"]);
+    want("group", &GROUPS.map(|row| row.1));
+    want("suite", &SUITES.map(|row| row.1));
+    want("server key", &KEMS.map(|row| row.1));
+    want("client key", &KEMS.map(|row| row.1));
+    want(
+        "branch",
+        &[
+            "retry",
+            "retry with a cookie",
+            "retry with a stored key",
+            "fallback",
+            "ALPN",
+        ],
+    );
+    want(
+        "branch",
+        &[
+            "0-RTT accepted",
+            "0-RTT declined",
+            "early Certificate declined",
+            "empty Certificate",
+        ],
+    );
+    want(
+        "flight",
+        &[
+            "honest",
+            "mutated plaintext",
+            "mutated record",
+            "reordered",
+            "truncated",
+        ],
+    );
+    want(
+        "state server",
+        &[
+            "WaitEarlyCertificate",
+            "WaitEndOfEarlyData",
+            "WaitSecondClientHello",
+        ],
+    );
+    want(
+        "alert",
+        &[
+            "bad_record_mac",
+            "decode_error",
+            "decrypt_error",
+            "illegal_parameter",
+            "unexpected_message",
+        ],
+    );
+    want("secret", &SECRETS);
+    wanted.retain(|tag| !report.coverage.contains_key(tag) && !report.compared.contains_key(tag));
+    assert!(wanted.is_empty(), "never reached: {wanted:?}");
+    assert_eq!(
+        report.checks.len(),
+        4,
+        "both kinds of check run in both roles"
+    );
+}
+
+#[test]
+fn it_agrees_under_other_profiles() {
+    let unusual = Profile {
+        kem_encapsulation_type: 99,
+        stored_auth_key: 0x1234,
+        early_auth: 0x1235,
+        mlkem768: 0xfe99,
+        stored_key_acknowledgement: Bytes::empty(),
+        auth_secret: AuthSecret::Hpke(HpkeSuite {
+            kdf: Hash::Sha512,
+            aead: 1,
+            info: "other".into(),
+            export_length: 48,
+        }),
+        early_data_in_server_hello: true,
+        ..profile::standard()
+    };
+    let plain = Profile {
+        auth_secret: AuthSecret::Plain,
+        ..profile::named("rustls-authkem").unwrap()
+    };
+    for (profile, cases) in [(unusual, 100), (plain, 30)] {
+        assert_passed(
+            &Tester::builtin()
+                .with_profile(profile)
+                .unwrap()
+                .run(cases, 1),
+        );
+    }
+}
+
+#[test]
+fn zero_cases_do_not_pass() {
+    assert!(!Tester::builtin().run(0, 0).passed());
+}
+
+#[test]
+fn a_wrong_label_is_named_shrunk_and_replayed() {
+    let report = faulty(Fault::WrongLabel, true).run(5, 7);
+    let found = &report.disagreements[0];
+    assert_eq!(
+        (found.seed, found.field.as_str()),
+        (7, "secret c ap traffic")
+    );
+    assert_eq!(
+        found.replay.case,
+        Case::default(),
+        "the plainest handshake shows it"
+    );
+
+    let again = faulty(Fault::WrongLabel, true)
+        .replay(&found.replay)
+        .unwrap();
+    assert_eq!(again.disagreements[0].field, found.field);
+    assert_passed(&Tester::builtin().replay(&found.replay).unwrap());
+}
+
+#[test]
+fn a_difference_inside_a_message_is_named_by_its_field() {
+    let mut tester = faulty(Fault::ReusedEphemeral, true);
+    let mut report = Report::new(0);
+    tester.run_case(
+        &mut report,
+        0,
+        &Case::default(),
+        &[Check::SameRandomness(Role::Client)],
+        false,
+    );
+    assert_eq!(
+        report.disagreements[0].field,
+        "ClientHello.extensions.key_share.key_exchange"
+    );
+}
+
+/// Returns the faults that survive the first `cases` cases. The specification runs once per case.
+fn survivors(
+    faults: &[Fault],
+    check: fn(Role) -> Check,
+    fixed_randomness: bool,
+    cases: u64,
+) -> Vec<&'static str> {
+    let mut alive: Vec<_> = faults
+        .iter()
+        .map(|&fault| (fault.name(), faulty(fault, fixed_randomness)))
+        .collect();
+    let mut sound = Tester::of(Builtin::new(fixed_randomness, CommonConfig::default()));
+    for number in 0..cases {
+        let case = Case::numbered(0, number);
+        let logs = Logs::of_specification(&profile::standard(), &case);
+        let disagrees = |tester: &mut Tester| {
+            let outcome = |role| tester.check(&mut BTreeMap::new(), check(role), &case, &logs);
+            Role::BOTH
+                .into_iter()
+                .map(outcome)
+                .any(|outcome| matches!(outcome, Outcome::Disagreed(_)))
+        };
+        let before = alive.len();
+        alive.retain_mut(|(_, tester)| !disagrees(tester));
+        assert!(
+            alive.len() == before || !disagrees(&mut sound),
+            "case {number} fails without a fault"
+        );
+        if alive.is_empty() {
+            break;
+        }
+    }
+    alive.into_iter().map(|(name, _)| name).collect()
+}
+
+#[test]
+fn every_planted_fault_is_caught() {
+    assert!(Fault::ALL.len() >= 25);
+    assert_eq!(
+        survivors(Fault::ALL, Check::SameRandomness, true, 3000),
+        [""; 0]
+    );
+}
+
+#[test]
+fn faults_are_caught_without_setting_the_randomness() {
+    let faults = [
+        Fault::NoSss,
+        Fault::WrongExporterLabel,
+        Fault::ReusedNonce,
+        Fault::IgnoreUnexpectedMessage,
+    ];
+    assert_eq!(
+        survivors(&faults, Check::AgainstSpecification, false, 300),
+        [""; 0]
+    );
+}
+
+#[test]
+fn any_bytes_are_a_case_for_the_fuzzer() {
+    for bytes in [&[][..], &[0xff; 300], &[0x5a; 40]] {
+        assert!(Case::from_bytes(bytes).check().is_ok());
+        crate::fuzz(bytes).unwrap();
+    }
+}
