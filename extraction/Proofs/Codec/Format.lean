@@ -103,7 +103,8 @@ theorem fixed_format (length : usize) (bounds : 0 < length.toNat ∧ length.toNa
       exists_eq_left', implies_true],
     if_neg (Nat.not_le.mpr bounds.1)⟩
 
-theorem width_bounds (ceiling : usize) : 1 ≤ (width.fn ceiling).toNat ∧ (width.fn ceiling).toNat ≤ 3 := by
+theorem width_bounds (ceiling : usize) :
+    1 ≤ (width.fn ceiling).toNat ∧ (width.fn ceiling).toNat ≤ 3 := by
   unfold width.fn
   repeat' split
   all_goals decide
@@ -189,11 +190,13 @@ theorem list (format : Format put take) :
 
 end Format
 
-theorem code_format : Format (codec.vectors.Impl.put_hoisted.fn ⟨⟩) (codec.vectors.Impl.take_hoisted.fn ⟨⟩) :=
+theorem code_format :
+    Format (codec.vectors.Impl.put_hoisted.fn ⟨⟩) (codec.vectors.Impl.take_hoisted.fn ⟨⟩) :=
   ⟨by simp only [codec.vectors.Impl.take_hoisted.fn, fold_u16, takeU16_eq_some]
       simp [codec.vectors.Impl.put_hoisted.fn], rfl⟩
 
-theorem protocol_format : Format (Impl_1.put_hoisted.fn ⟨⟩) (Impl_1.take_hoisted.fn ⟨⟩) := opaque_format
+theorem protocol_format : Format (Impl_1.put_hoisted.fn ⟨⟩) (Impl_1.take_hoisted.fn ⟨⟩) :=
+  opaque_format
 
 theorem take_entry_eq_some {entry : Entry Bytes} : take_entry.fn floor input = .Some ⟨entry, rest⟩ ↔
     ∃ bytes, put_entry.fn floor entry.code entry.value = .Some bytes ∧ input = bytes ++ rest := by
@@ -212,6 +215,7 @@ theorem put_entry_eq_some {code : u16} {value : Bytes} : put_entry.fn floor code
     ∀ rest, take_entry.fn floor (bytes ++ rest) = .Some ⟨⟨code, value⟩, rest⟩ := by
   simp only [← entry_format.put_eq_some]
 
-theorem key_share_format : Format (Impl_2.put_hoisted.fn ⟨⟩) (Impl_2.take_hoisted.fn ⟨⟩) := entry_format
+theorem key_share_format : Format (Impl_2.put_hoisted.fn ⟨⟩) (Impl_2.take_hoisted.fn ⟨⟩) :=
+  entry_format
 
 end Kemtls.Codec
