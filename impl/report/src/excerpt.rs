@@ -22,7 +22,10 @@ pub fn statement<'a>(files: &mut Files<'a>, check: &Check) -> Vec<Excerpt<'a>> {
         Prover::ProVerif => (format!(r"\bclaim_{name}\b"), r"\n\n"),
         Prover::Lean => (format!(r"(?m)^theorem (\w+\.)*{name}\s"), r"\n\n"),
     };
-    find(files, &marker, end)
+    let mut excerpts = find(files, &marker, end);
+    // Several ProVerif queries share one paragraph that only declares their variables.
+    excerpts.retain(|excerpt| check.prover != Prover::ProVerif || excerpt.text.contains('('));
+    excerpts
 }
 
 /// The functions whose doc comment starts with this step's name.

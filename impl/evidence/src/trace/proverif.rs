@@ -3,11 +3,13 @@ use std::collections::BTreeMap;
 use super::{Builder, Origin, Trace};
 use crate::files::regex;
 
-/// What one copy of a process has done since its last step.
+/// What one process has done since its last step.
 #[derive(Default)]
-struct Copy {
+struct Process {
     inputs: Vec<Origin>,
     last_step: Option<usize>,
+    /// A step that has begun: it is named when its event comes.
+    begun: Option<usize>,
 }
 
 /// Reads the last trace in the output of one query.
@@ -17,46 +19,80 @@ pub fn from_proverif(search: &str) -> Trace {
         .next()
         .unwrap_or_default();
     let mut builder = Builder::default();
-    let mut copies = BTreeMap::<&str, Copy>::new();
+    let mut names = BTreeMap::new();
+    let mut processes = BTreeMap::<&str, Process>::new();
     for line in trace.lines() {
         let Some((action, place)) = line.rsplit_once(" at {") else {
             continue;
         };
-        let name = place
+        // ProVerif runs one process until it blocks, so those without a copy do not get mixed up.
+        let copy = place
             .split_once(" in copy ")
-            .map_or("", |(_, name)| name.trim_end_matches(" (goal)"));
-        let copy = copies.entry(name).or_default();
+            .map_or("", |(_, copy)| copy.trim_end_matches(" (goal)"));
+        let process = processes.entry(copy).or_default();
         if let Some(event) =
-            regex!(r"^event ([CS]\d\w*|Reveal\w*)(?:\(([\w\[\]]*))?").captures(action)
+            regex!(r"^event ([CS]\d\w*|Reveal\w*|Break\w*)(?:\(([\w\[\]]*))?").captures(action)
         {
             let subject = event.get(2).map_or("", |subject| subject.as_str());
-            copy.last_step =
-                Some(builder.push(&event[1], subject, std::mem::take(&mut copy.inputs)));
+            let step = process
+                .begun
+                .take()
+                .filter(|&step| builder.steps[step].subject == subject);
+            let step = step.unwrap_or_else(|| builder.push("", subject, Vec::new()));
+            builder.steps[step].name = event[1].to_owned();
+            builder.steps[step].inputs.append(&mut process.inputs);
+            builder.steps[step].inputs.dedup();
+            process.last_step = Some(step);
+        } else if let Some(event) =
+            regex!(r"^event (\w+)\(view\(([\w\[\]]+),(client|server),").captures(action)
+        {
+            let (name, session) = (
+                format!("{}_{}", event[3][..1].to_uppercase(), &event[1]),
+                &event[2],
+            );
+            process.begun = process
+                .begun
+                .filter(|&step| builder.steps[step].subject == session);
+            match process.begun {
+                Some(step) => builder.steps[step].name = name,
+                None if process.inputs.is_empty() => {}
+                None => {
+                    process.begun =
+                        Some(builder.push(&name, session, std::mem::take(&mut process.inputs)))
+                }
+            }
         } else if action.starts_with("in(") {
-            copy.inputs.push(builder.origin(&message(action)));
-        } else if let (true, Some(step)) = (action.starts_with("out("), copy.last_step) {
-            builder.send(step, message(action));
+            let term = message(action, &mut names);
+            // The attacker also tells each session who it is and whom to call.
+            if !regex!(r"^\(?(honest|registered)\(").is_match(&term) {
+                process.inputs.push(builder.origin(&term));
+            }
+        } else if action.starts_with("out(") {
+            let term = message(action, &mut names);
+            if let Some(step) = process.last_step.take() {
+                builder.send(step, &term);
+            }
         }
     }
     builder.finish()
 }
 
-/// The term in `in(c, RECIPE) with NAME = TERM, ...`, with each name replaced by its term.
-fn message(action: &str) -> String {
+/// The term in `in(c, RECIPE) with PIECE = TERM, ...`. `names` has what each `~M` so far stands for.
+fn message<'a>(action: &'a str, names: &mut BTreeMap<&'a str, &'a str>) -> String {
     let (call, bindings) = action.split_once(" with ").unwrap_or((action, ""));
-    let recipe = call
-        .split_once(", ")
-        .map_or("", |(_, recipe)| recipe.strip_suffix(')').unwrap_or(recipe));
-    let terms: BTreeMap<_, _> = bindings
+    let recipe = call.split_once(", ").map_or("", |(_, recipe)| recipe);
+    let mut term = recipe.strip_suffix(')').unwrap_or(recipe).to_owned();
+    for (piece, value) in bindings
         .split(", ")
         .filter_map(|binding| binding.split_once(" = "))
-        .collect();
-    match terms.get(recipe) {
-        Some(term) => (*term).to_owned(),
-        None => regex!(r"~\w+")
-            .replace_all(recipe, |name: &regex_lite::Captures| {
-                terms.get(&name[0]).copied().unwrap_or(&name[0]).to_owned()
-            })
-            .into_owned(),
+    {
+        if regex!(r"^~\w+$").is_match(piece) {
+            names.insert(piece, value);
+        } else {
+            term = term.replace(piece, value);
+        }
     }
+    let value =
+        |name: &regex_lite::Captures| names.get(&name[0]).copied().unwrap_or(&name[0]).to_owned();
+    regex!(r"~\w+").replace_all(&term, value).into_owned()
 }

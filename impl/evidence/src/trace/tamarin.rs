@@ -142,7 +142,7 @@ impl Graph {
                 .map(|term| builder.origin(term))
                 .collect();
             let step = builder.push(&node.rule, subject.unwrap_or_default(), inputs);
-            messages(conclusions, "Out").for_each(|term| builder.send(step, term.to_owned()));
+            messages(conclusions, "Out").for_each(|term| builder.send(step, term));
         }
         builder.finish()
     }

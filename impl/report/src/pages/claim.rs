@@ -76,8 +76,8 @@ fn outcome(claim: &Claim, result: &Outcome) -> Markup {
             h3 { (title) }
             (Chart::of_trace(trace).render(&format!("{title} for {}", claim.id)))
             p.small {
-                "The attacker sees every message. “As sent” is one delivered unchanged; “put together” is any other, "
-                "whether forged or assembled from honest records."
+                "The attacker sees every message. “As sent” is one that it delivers unchanged, and “put together” one that it makes. "
+                "A name such as S_Accept is a step inside which ProVerif's trace stops."
             }
         }
     }
@@ -127,7 +127,7 @@ fn specification(page: &Page, claim: &Claim, status: &Status) -> Markup {
     let codes = distinct(
         steps
             .iter()
-            .filter_map(|step| step.split_inclusive('_').next()),
+            .filter_map(|step| step.split_inclusive('_').next()).filter(|code| code.contains(|c: char| c.is_ascii_digit())),
     );
     let excerpts: Vec<_> = codes
         .iter()

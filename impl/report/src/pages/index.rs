@@ -31,7 +31,7 @@ pub fn render(page: &Page) -> String {
         }
         @if !evidence.problems.is_empty() {
             h2 #problems { "Problems" }
-            ul { @for problem in &evidence.problems { li { (problem) } } }
+            details { summary { "The audit found " (evidence.problems.len()) } ul { @for problem in &evidence.problems { li { (problem) } } } }
         }
         (tools(page))
         h2 #variants { "Variants" }
