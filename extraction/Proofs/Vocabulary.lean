@@ -48,23 +48,27 @@ inductive Server.Reaches (config : server.Config B) (coins : server.Randomness B
 def sent (outputs : List (Output B)) : List B :=
   outputs.filterMap fun | .Send _ raw => some raw | _ => none
 
-/-- What a state holds from ServerHello on. -/
-structure Held (B : Type) where
-  session : Session B
-  transcript : List B
-  secret : B
+/-- What the theorems need to know of a state, for either role. -/
+inductive Phase (B : Type)
+  /-- Before ServerHello. -/
+  | hello
+  | handshaking (session : Session B) (transcript : List B) (secret : B)
+  | connected (session : Session B) (transcript : List B) (main : B)
+  | failed
 
-def Client.held : client.State B → Option (Held B)
-  | .WaitServerHello _ | .Failed _ => none
+@[simp] def Client.phase : client.State B → Phase B
+  | .WaitServerHello _ => .hello
   | .WaitEncryptedExtensions p _ | .WaitCertificateOrRequest p | .WaitCertificate p _
-  | .WaitKemEncapsulation p | .WaitFinished p _ => some ⟨p.session, p.transcript, p.secret⟩
-  | .Connected connection => some ⟨connection.session, connection.transcript, connection.main⟩
+  | .WaitKemEncapsulation p | .WaitFinished p _ => .handshaking p.session p.transcript p.secret
+  | .Connected connection => .connected connection.session connection.transcript connection.main
+  | .Failed _ => .failed
 
-def Server.held : server.State B → Option (Held B)
-  | .WaitClientHello | .WaitSecondClientHello _ | .WaitEarlyCertificate _ _ | .Failed _ => none
+@[simp] def Server.phase : server.State B → Phase B
+  | .WaitClientHello | .WaitSecondClientHello _ | .WaitEarlyCertificate _ _ => .hello
   | .WaitKemEncapsulation p _ | .WaitCertificate p | .WaitEndOfEarlyData p _
-  | .WaitFinished p _ => some ⟨p.session, p.transcript, p.secret⟩
-  | .Connected connection => some ⟨connection.session, connection.transcript, connection.main⟩
+  | .WaitFinished p _ => .handshaking p.session p.transcript p.secret
+  | .Connected connection => .connected connection.session connection.transcript connection.main
+  | .Failed _ => .failed
 
 /-! ## Finished -/
 
@@ -75,6 +79,17 @@ def ValidFinished (profile : profile.Profile) (sender : Role) (suite : u16) (mai
   let hash := kemtls_spec.profile.hash_of.fn suite
   ∃ tag, c.decode profile raw = .Some (.Finished tag) ∧
     c.equal tag (c.hmac hash (finished_key.fn c profile suite main sender) (c.digest hash transcript))
+
+/-- The only moves that a party may make when it reads `raw` from `peer` and sends `answer`. -/
+def Advances (profile : profile.Profile) (peer : Role) (raw : B) (answer : List B) :
+    (before after : Phase B) → Prop
+  | _, .failed => True
+  | .hello, .hello | .hello, .handshaking .. => True
+  | .handshaking _ before _, .handshaking _ after _ => after = before ++ raw :: answer
+  | .handshaking _ before _, .connected session after main =>
+    after = before ++ raw :: answer ∧ ValidFinished c profile peer session.suite main before raw
+  | .connected session transcript main, after => after = .connected session transcript main
+  | _, _ => False
 
 /-! ## Where secrets come from -/
 

@@ -68,12 +68,6 @@ theorem Post.then {first : Result U E} {next : U → Result T E} {P : U → Prop
     (rest : ∀ value, P value → Post (next value) Q) : Post (first.andThen next) Q :=
   post_andThen.2 (known.weaken rest)
 
-/-- Introduces what a goal assumes, splitting conjunctions, branches and remaining postconditions. -/
-macro "decompose" : tactic => `(tactic| repeat' first
-  | with_reducible apply And.intro
-  | with_reducible intro _
-  | (with_reducible show Post _ _); first | split | (refine fun _ _ => ?_))
-
 /-- A step fails, or does what `receive` does with the decoded message. -/
 theorem Client.step_cases {config coins state raw next} {Q : _ → Prop}
     (step : client.step B _ c config coins state raw = pure next)
