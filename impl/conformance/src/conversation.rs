@@ -43,7 +43,10 @@ pub(crate) trait Link {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Pace {
+    /// How long the peer may stay silent.
     pub timeout: Duration,
+    /// How long it may take to connect, which for a client includes starting up.
+    pub connect_timeout: Duration,
     /// A client that has seen the end of its input may send close_notify, and then no alert.
     pub expects_alert: bool,
     /// False for a peer that is known to keep a finished connection open.
@@ -192,7 +195,11 @@ impl Conversation<'_> {
         Some(if matches!(last_event, Some(Event::Received { .. })) {
             Ending::MessageRefused(alert)
         } else if let Some(description) = self.stray_alert(record) {
-            Ending::of_alert(description)
+            match Ending::of_alert(description) {
+                // A close_notify under the wrong key or nonce is no clean end.
+                Ending::Closed if self.seen.connected => Ending::Unreadable(record.len() - HEADER),
+                ending => ending,
+            }
         } else if alert == Alert::BadRecordMac {
             Ending::Unreadable(record.len() - HEADER)
         } else {

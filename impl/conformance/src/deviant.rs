@@ -123,9 +123,11 @@ impl Deviant {
     fn relabelled(&self, label: &[u8]) -> Option<Bytes> {
         let swaps_authenticated = self.has(Quirk::AuthenticatedRolesSwapped);
         let swaps_application = self.has(Quirk::TrafficRolesSwapped);
+        let client_only = self.has(Quirk::ClientLabelsOnly);
         let other = match label {
+            b"s hs traffic" if client_only => "c hs traffic",
             b"c ahs traffic" if swaps_authenticated => "s ahs traffic",
-            b"s ahs traffic" if swaps_authenticated => "c ahs traffic",
+            b"s ahs traffic" if swaps_authenticated || client_only => "c ahs traffic",
             b"c ap traffic" if swaps_application => "s ap traffic",
             b"s ap traffic" if swaps_application => "c ap traffic",
             b"c e hs traffic" if self.has(Quirk::EarlyCertificateUnderEarlyTraffic) => {

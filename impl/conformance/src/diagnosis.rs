@@ -3,7 +3,7 @@
 //! The search climbs: it keeps any change that takes the handshake further, and goes on from there.
 //! A reading is reported as a match only if a whole handshake with the peer completed under it.
 
-use std::mem::discriminant;
+use std::mem::{discriminant, replace};
 use std::time::Instant;
 
 use kemtls_oracle::profile::validate;
@@ -15,7 +15,7 @@ use kemtls_oracle::{Alert, Profile};
 use crate::case::Flow;
 use crate::conversation::{Pace, converse};
 use crate::observation::{Ending, Observation};
-use crate::peer::{Exchange, Playback};
+use crate::peer::{Meeting, Playback};
 use crate::reading::{Departure, Quirk, Reading};
 use crate::scenario::{Credentials, Script};
 use crate::traits::stored_key_type;
@@ -78,7 +78,7 @@ fn suspects(flow: Flow) -> Vec<Suspect> {
     add(BadRecord, LIKELY, &quirks(&[NoSSs, ContextsSwapped, TrafficEndsAtFirstFinished]));
     add(BadRecord, UNLIKELY, &quirks(&[
         NoSSe, EmptyContext, ContextInInfo, HelloNotHashed, CertificateNotHashed, RequestNotHashed,
-        EncapsulationNotHashed, TrafficRolesSwapped, TrafficEndsBeforeFinished,
+        EncapsulationNotHashed, TrafficRolesSwapped, TrafficEndsBeforeFinished, ClientLabelsOnly,
     ]));
     if flow.retries() {
         add(BadRecord, LIKELY, &quirks(&[RetryNotHashed]));
@@ -133,6 +133,16 @@ fn candidates(flow: Flow, reading: &Reading, seen: &Observation) -> Vec<Vec<Depa
     let observed = symptom(seen);
     let mut suspects = suspects(flow);
     suspects.retain(|suspect| reading.clone().with(suspect.departure) != *reading);
+    // One quirk can mimic another for a flight or two, so there has to be a way back.
+    let replacements = suspects
+        .iter()
+        .filter_map(|suspect| match suspect.departure {
+            Departure::Quirk(quirk) if !reading.quirks.is_empty() => {
+                Some(Departure::OnlyQuirk(quirk))
+            }
+            _ => None,
+        });
+    let replacements: Vec<_> = replacements.map(|it| (UNLIKELY, vec![it])).collect();
     for suspect in &mut suspects {
         if observed != Symptom::Unclear && suspect.symptom != observed {
             suspect.cost += UNLIKELY;
@@ -158,7 +168,8 @@ fn candidates(flow: Flow, reading: &Reading, seen: &Observation) -> Vec<Vec<Depa
         let cost = |code| if code < 64 { LIKELY + 1 } else { UNLIKELY };
         sets.extend((25..=253).map(|code| (cost(code), vec![Departure::MessageType(code)])));
     }
-    sets.sort_by_key(|(cost, _)| *cost);
+    sets.extend(replacements);
+    sets.sort_by_key(|(cost, set)| (*cost, set.len()));
     sets.into_iter().skip(1).map(|(_, set)| set).collect()
 }
 
@@ -172,12 +183,30 @@ fn symptom(seen: &Observation) -> Symptom {
     }
 }
 
-/// Greater is further. The checks on one flight fail in the order of [`Symptom`].
-fn progress(flow: Flow, seen: &Observation) -> (bool, usize, Symptom) {
-    let refused = usize::from(matches!(seen.ending, Ending::MessageRefused(_)));
-    let session = seen.session.as_ref();
-    let on_track = session.is_some_and(|it| it.stored_key_accepted == flow.uses_stored_key());
-    (on_track, 2 * seen.messages.len() - refused, symptom(seen))
+/// Whether a change took the handshake further. The checks on one flight fail in the order of
+/// [`Symptom`].
+fn is_further(flow: Flow, change: &[Departure], before: &Observation, after: &Observation) -> bool {
+    let progress = |seen: &Observation| {
+        let refused = usize::from(matches!(seen.ending, Ending::MessageRefused(_)));
+        let session = seen.session.as_ref();
+        let on_track = session.is_some_and(|it| it.stored_key_accepted == flow.uses_stored_key());
+        (on_track, 2 * seen.messages.len() - refused)
+    };
+    // Any wrong key gives a bad record, so that is no gain if the change was to a key.
+    let changes_no_key = change.iter().all(|departure| {
+        use Departure::*;
+        matches!(
+            departure,
+            MessageType(_)
+                | StoredKeyType(_)
+                | EarlyAuthType(_)
+                | Acknowledgement(_)
+                | EarlyDataInServerHello(_)
+        )
+    });
+    let is_telling = changes_no_key || symptom(before) == Symptom::BadRecord;
+    progress(after) > progress(before)
+        || progress(after) == progress(before) && symptom(after) > symptom(before) && is_telling
 }
 
 pub(crate) struct Diagnosis {
@@ -195,8 +224,6 @@ impl Diagnosis {
         }
     }
 }
-
-type Meeting = (Observation, Vec<Exchange>);
 
 pub(crate) struct Search<'a> {
     pub ours: &'a Credentials,
@@ -241,7 +268,7 @@ impl Search<'_> {
 
     /// The first change that gets further than `best`, and whether it gets through.
     fn step(&self, path: &[Departure], best: &Meeting) -> Option<(Vec<Departure>, Meeting, bool)> {
-        let (seen, record) = best;
+        let seen = &best.seen;
         let mut changes = clues(self.ours, seen);
         changes.extend(candidates(self.flow, &self.reading(path), seen));
         for change in changes {
@@ -252,21 +279,23 @@ impl Search<'_> {
             if Instant::now() > self.deadline {
                 return None;
             }
-            let script = self.script.under(reading);
-            let is_further = |it: &Observation| progress(self.flow, it) > progress(self.flow, seen);
+            let mut script = self.script.under(reading);
+            let is_further = |after: &Observation| is_further(self.flow, &change, seen, after);
 
             // The peer need not be asked again about bytes that it has answered.
-            let mut playback = Playback::new(record);
+            let mut playback = Playback::new(&best.record);
+            let fresh_coins = replace(&mut script.coins, best.coins);
             let replayed = converse(&script, &mut playback, self.pace);
+            script.coins = fresh_coins;
             if !playback.ran_out && !is_further(&replayed) {
                 continue;
             }
             let meeting = (self.meet)(&script);
-            if matches!(meeting.0.ending, Ending::Unreachable(_)) {
+            if matches!(meeting.seen.ending, Ending::Unreachable(_)) {
                 return None;
             }
-            let works = (self.works)(&script, &meeting.0);
-            if works || is_further(&meeting.0) {
+            let works = (self.works)(&script, &meeting.seen);
+            if works || is_further(&meeting.seen) {
                 return Some((change, meeting, works));
             }
         }
@@ -278,7 +307,7 @@ impl Search<'_> {
         for index in (0..path.len()).rev() {
             let without = [&path[..index], &path[index + 1..]].concat();
             let script = self.script.under(self.reading(&without));
-            if (self.works)(&script, &(self.meet)(&script).0) {
+            if (self.works)(&script, &(self.meet)(&script).seen) {
                 *path = without;
             }
         }

@@ -1,5 +1,6 @@
 //! Rewrites the tester's handshake messages before they enter its transcript.
 
+use kemtls_oracle::spec::codec::messages::{decode, encode};
 use kemtls_oracle::spec::extension::{Body, KEY_SHARE, SUPPORTED_GROUPS};
 use kemtls_oracle::spec::key_schedule::{self, finished_key, next_secret, verify_data, zero};
 use kemtls_oracle::spec::message::{self as types, Message, retry_random};
@@ -156,7 +157,6 @@ impl Forger {
     }
 
     fn offering_only(&self, group: u16, hello: &[u8]) -> Option<Vec<u8>> {
-        use kemtls_oracle::spec::codec::messages::{decode, encode};
         let Message::ClientHello(mut hello) = decode(&self.profile, &Bytes::of(hello))? else {
             return None;
         };

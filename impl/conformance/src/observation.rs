@@ -214,12 +214,17 @@ impl Observation {
             Ending::Closed => format!("the peer hung up {place}, with no alert"),
             Ending::Silent => format!("the peer fell silent {place}"),
         };
+        story + &self.last_words()
+    }
+
+    /// What a client that failed had to say, in brackets.
+    pub fn last_words(&self) -> String {
         match (&self.exit, self.status()) {
             (Some(exit), Some(status)) if !status.success() && !exit.complaint.is_empty() => {
-                format!("{story} ({status}: {})", exit.complaint)
+                format!(" ({status}; {})", exit.complaint)
             }
-            (_, Some(status)) if !status.success() => format!("{story} ({status})"),
-            _ => story,
+            (_, Some(status)) if !status.success() => format!(" ({status})"),
+            _ => String::new(),
         }
     }
 }

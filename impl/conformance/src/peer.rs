@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use crate::conversation::{Input, Link, Pace, converse};
 use crate::observation::{Ending, Observation};
 use crate::process::{POLL_INTERVAL, Process};
-use crate::scenario::Script;
+use crate::scenario::{Coins, Script};
 
 /// How long a server that has worked gets to listen again, for one that restarts after each client.
 const RESTART_WAIT: Duration = Duration::from_secs(2);
@@ -45,30 +45,39 @@ pub(crate) enum Exchange {
     Received(Input),
 }
 
+/// One connection, with what it takes to play it back.
+#[derive(Clone)]
+pub(crate) struct Meeting {
+    pub seen: Observation,
+    pub record: Vec<Exchange>,
+    pub coins: Coins,
+}
+
 impl Peer {
     /// One connection. For a client that means one run of its command.
-    pub fn meet(
-        &self,
-        script: &Script,
-        pace: Pace,
-        manners: Manners,
-    ) -> (Observation, Vec<Exchange>) {
+    pub fn meet(&self, script: &Script, pace: Pace, manners: Manners) -> Meeting {
+        let coins = script.coins;
+        let meeting = |seen, record| Meeting {
+            seen,
+            record,
+            coins,
+        };
         let link = match self {
-            Peer::Server(addresses) => connect(addresses, pace.timeout),
-            Peer::Client(command) => launch(command, pace.timeout, manners),
+            Peer::Server(addresses) => connect(addresses, pace.connect_timeout),
+            Peer::Client(command) => launch(command, pace.connect_timeout, manners),
         };
         let mut link = match link {
             Ok(link) => link,
-            Err(failure) => return (*failure, Vec::new()),
+            Err(failure) => return meeting(*failure, Vec::new()),
         };
         let mut seen = converse(script, &mut link, pace);
         if let Some(process) = link.process {
             let _ = link.stream.shutdown(Shutdown::Write);
             let may_exit = manners.exits && seen.ending == Ending::Closed;
-            let wait = EXIT_WAIT.min(pace.timeout) * u32::from(may_exit);
+            let wait = EXIT_WAIT.min(pace.connect_timeout) * u32::from(may_exit);
             seen.exit = Some(process.finish(wait));
         }
-        (seen, link.record)
+        meeting(seen, link.record)
     }
 }
 

@@ -7,11 +7,11 @@ use kemtls_oracle::Profile;
 use kemtls_oracle::names::{GROUPS, SUITES};
 use kemtls_oracle::spec::server::ClientAuth;
 
-use crate::case::{Flow, Role, Target};
+use crate::case::{Flow, Role, Rule, Target};
 use crate::conversation::Pace;
 use crate::diagnosis::{Diagnosis, Search};
 use crate::observation::{Ending, Observation, Sign};
-use crate::peer::{Exchange, Manners, Peer};
+use crate::peer::{Manners, Meeting, Peer};
 use crate::reference::Reference;
 use crate::report::Outcome;
 use crate::scenario::{Credentials, Plan, Script};
@@ -30,6 +30,7 @@ pub(crate) struct Probe {
     pub verdict: Verdict,
     /// The handshake, if the flow's cases can run.
     pub baseline: Option<Observation>,
+    pub time: Duration,
 }
 
 /// The peer, and all that is known of it.
@@ -79,16 +80,18 @@ impl Survey {
     pub fn pace(&self, expects_alert: bool) -> Pace {
         Pace {
             timeout: self.timeout,
+            connect_timeout: self.timeout,
             expects_alert,
             hangs_up: self.manners.hangs_up,
         }
     }
 
-    pub fn meet(&self, script: &Script, pace: Pace) -> (Observation, Vec<Exchange>) {
+    pub fn meet(&self, script: &Script, pace: Pace) -> Meeting {
         let meeting = self.peer.meet(script, pace, self.manners);
         // A server that exits after each client may take the next connection down with it.
-        let was_dropped = meeting.0.ending == Ending::Closed && meeting.0.first_bytes.is_empty();
-        if was_dropped && (!pace.expects_alert || !meeting.0.fired) {
+        let was_dropped =
+            meeting.seen.ending == Ending::Closed && meeting.seen.first_bytes.is_empty();
+        if was_dropped && (!pace.expects_alert || !meeting.seen.fired) {
             return self.peer.meet(script, pace, self.manners);
         }
         meeting
@@ -107,6 +110,7 @@ impl Survey {
             Some(reason) => Probe {
                 verdict: Verdict::skip(reason),
                 baseline: None,
+                time: Duration::ZERO,
             },
             None => self.shake_hands(flow),
         };
@@ -123,12 +127,13 @@ impl Survey {
     }
 
     fn shake_hands(&mut self, flow: Flow) -> Probe {
+        let start = Instant::now();
         let script = self.script(Plan::honest(flow));
         let mut meeting = self.meet(&script, self.pace(false));
         if flow == Flow::Full {
             meeting = self.get_acquainted(&script, meeting);
         }
-        let seen = &meeting.0;
+        let seen = &meeting.seen;
         if flow == Flow::Requested {
             self.traits.learn_certificate(seen);
         }
@@ -143,26 +148,23 @@ impl Survey {
         };
         Probe {
             verdict,
-            baseline: usable.then_some(meeting.0),
+            baseline: usable.then_some(meeting.seen),
+            time: start.elapsed(),
         }
     }
 
     /// Learns from the first handshake, and repeats it for a client that waits for its input to end.
-    fn get_acquainted(
-        &mut self,
-        script: &Script,
-        mut meeting: (Observation, Vec<Exchange>),
-    ) -> (Observation, Vec<Exchange>) {
+    fn get_acquainted(&mut self, script: &Script, mut meeting: Meeting) -> Meeting {
         let is_waiting = |seen: &Observation| {
             !seen.connected
                 && matches!(seen.ending, Ending::Silent | Ending::Unreachable(_))
                 && seen.exit.as_ref().is_some_and(|exit| exit.status.is_none())
         };
-        if is_waiting(&meeting.0) {
+        if is_waiting(&meeting.seen) {
             self.manners.needs_end_of_input = true;
             meeting = self.meet(script, self.pace(false));
         }
-        let seen = &meeting.0;
+        let seen = &meeting.seen;
         self.traits.learn(&self.ours, seen);
         self.peer_speaks_tls = !seen.messages.is_empty() || matches!(seen.ending, Ending::Alert(_));
         if seen.completed() {
@@ -182,7 +184,7 @@ impl Survey {
         let plan = Plan::honest(Flow::Anonymous);
         let trial = Trial {
             plan,
-            rule: crate::case::Rule::Accept,
+            rule: Rule::Accept,
             profile: &self.ours.profile,
             expected: &Reference::new(&self.ours, &self.traits).rehearse(plan),
             seen,
@@ -203,20 +205,15 @@ impl Survey {
         let closes_regardless = || {
             let mut control = script.clone();
             (control.target, control.tamper) = (Target::Finished, ABORT);
-            self.meet(&control, self.pace(true)).0.close_notify
+            self.meet(&control, self.pace(true)).seen.close_notify
         };
         seen.exit_failed()
             && !seen.signs().contains(&Sign::Echo)
             && (!seen.close_notify || closes_regardless())
     }
 
-    fn explain(
-        &mut self,
-        flow: Flow,
-        script: &Script,
-        failed: &(Observation, Vec<Exchange>),
-    ) -> Verdict {
-        let seen = &failed.0;
+    fn explain(&mut self, flow: Flow, script: &Script, failed: &Meeting) -> Verdict {
+        let seen = &failed.seen;
         let story = match seen.completed() && !took(flow, seen) {
             true => format!("it ended on another branch: {}", summary(seen)),
             false => seen.story(),
@@ -232,7 +229,9 @@ impl Survey {
             return Verdict::fail(format!("{story}. No other reading that was tried fits"));
         };
         let profile = &diagnosis.reading.profile;
-        if diagnosis.is_complete && *profile != self.ours.profile {
+        // What holds for one suite alone, such as an export of its hash's length, is no profile.
+        let is_general = !matches!(flow, Flow::Suite(_) | Flow::Group(_));
+        if is_general && diagnosis.is_complete && *profile != self.ours.profile {
             self.fitting_profile.get_or_insert_with(|| profile.clone());
         }
         let cause = diagnosis.describe(&self.ours.profile);
@@ -244,22 +243,13 @@ impl Survey {
         self.ours.role == Role::Client && refused && seen.session.is_none()
     }
 
-    fn diagnose(
-        &mut self,
-        flow: Flow,
-        script: &Script,
-        failed: &(Observation, Vec<Exchange>),
-    ) -> Option<Diagnosis> {
+    fn diagnose(&mut self, flow: Flow, script: &Script, failed: &Meeting) -> Option<Diagnosis> {
         let start = Instant::now();
-        let pace = Pace {
-            // A peer that waits for more, where it should refuse, must not use up the time.
-            timeout: self.timeout / 5,
-            ..self.pace(true)
-        };
-        let pace = match failed.0.ending {
-            Ending::Silent => pace,
-            _ => self.pace(true),
-        };
+        let mut pace = self.pace(true);
+        if failed.seen.ending == Ending::Silent {
+            // A peer that waits where it should refuse would leave time for hardly any reading.
+            pace.timeout /= 5;
+        }
         let search = Search {
             ours: &self.ours,
             flow,

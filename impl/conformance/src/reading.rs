@@ -26,6 +26,7 @@ pub(crate) enum Quirk {
     FinishedSkipsEncapsulation,
     FinishedSkipsFinished,
     TrafficRolesSwapped,
+    ClientLabelsOnly,
     TrafficEndsAtFirstFinished,
     TrafficEndsBeforeFinished,
     EarlyCertificateUnderEarlyTraffic,
@@ -73,6 +74,7 @@ impl Quirk {
             Quirk::TrafficRolesSwapped => {
                 "the labels \"c ap traffic\" and \"s ap traffic\" are swapped"
             }
+            Quirk::ClientLabelsOnly => "both directions use the client's handshake traffic labels",
             Quirk::TrafficEndsAtFirstFinished => {
                 "the transcript of both application traffic secrets ends with the first Finished (P6)"
             }
@@ -107,6 +109,8 @@ pub(crate) enum Departure {
     Info(&'static str),
     ExportLength(u16),
     Quirk(Quirk),
+    /// This quirk in place of all those so far.
+    OnlyQuirk(Quirk),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -162,6 +166,7 @@ impl Reading {
                 });
             }
             Departure::Quirk(quirk) if self.quirks.contains(&quirk) => {}
+            Departure::OnlyQuirk(quirk) => self.quirks = vec![quirk],
             Departure::Quirk(quirk) => self.quirks.push(quirk),
         }
         self

@@ -94,6 +94,7 @@ impl Reference {
         };
         let pace = Pace {
             timeout: Duration::from_secs(3600),
+            connect_timeout: Duration::ZERO,
             expects_alert: true,
             hangs_up: true,
         };

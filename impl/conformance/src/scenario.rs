@@ -158,8 +158,10 @@ impl Script {
         }
     }
 
+    /// With new randomness, which a server's replay filter has not seen.
     pub fn under(&self, reading: Reading) -> Script {
         let mut script = self.clone();
+        script.coins = Coins::fresh();
         match &mut script.config {
             Config::Client(config) => config.profile = reading.profile.clone(),
             Config::Server(config) => config.profile = reading.profile.clone(),

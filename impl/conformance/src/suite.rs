@@ -51,6 +51,10 @@ pub(crate) fn run(mut survey: Survey, selected: &[Case], jobs: usize, strict: bo
 
     let results = cases.iter().zip(attempts).map(|(case, (verdict, time))| {
         let verdict = verdict.unwrap_or_else(|| Verdict::skip("the peer has stopped answering"));
+        let time = match case.is_honest() {
+            true => survey.probes[&case.flow].time,
+            false => time,
+        };
         CaseResult::new(case, verdict, time, strict)
     });
     let profile = survey.fitting_profile.as_ref();
@@ -101,7 +105,7 @@ impl Suite<'_> {
             .find(has_worked)
             .is_none_or(|flow| {
                 let script = survey.script(Plan::honest(flow));
-                survey.meet(&script, survey.pace(false)).0.completed()
+                survey.meet(&script, survey.pace(false)).seen.completed()
             })
     }
 
@@ -192,7 +196,7 @@ impl Suite<'_> {
             let ample = (baseline.duration * HANDSHAKE_TIMES).max(SHORTEST_TIMEOUT);
             pace.timeout = pace.timeout.min(ample);
         }
-        self.survey.meet(script, pace).0
+        self.survey.meet(script, pace).seen
     }
 }
 

@@ -11,8 +11,10 @@ use kemtls_oracle::{Alert, Bytes, Real, keys};
 
 use crate::case::{Flow, Role};
 use crate::deviant::bare_fingerprint;
-use crate::observation::{Ending, Observation, contains};
+use crate::observation::{Ending, Observation, alert_name, contains};
 use crate::scenario::{Credentials, all_groups, all_suites};
+
+const HANDSHAKE_FAILURE: u8 = 40;
 
 #[derive(Clone)]
 pub(crate) struct Traits {
@@ -199,6 +201,12 @@ pub(crate) fn declined(ours: &Credentials, flow: Flow, seen: &Observation) -> Op
         (Role::Client, _) => return None,
         (_, Flow::Suite(_)) if refused_hello => "the server does not support this cipher suite",
         (_, Flow::Group(_)) if refused_hello => "the server does not support this group",
+        // RFC 8446, section 4.1.1, lets a server give up where it could ask for another share.
+        (_, Flow::Retry | Flow::PdkRetry)
+            if refused_hello && seen.ending == Ending::Alert(HANDSHAKE_FAILURE) =>
+        {
+            "the server does not send HelloRetryRequest"
+        }
         (_, Flow::Mutual) if seen.completed() && !took(flow, seen) => {
             "the server does not ask for the KEM of --cert"
         }
@@ -236,7 +244,7 @@ pub(crate) fn hint(ours: &Credentials, seen: &Observation) -> Option<String> {
     let requested = seen.sent(|message| matches!(message, Message::CertificateRequest(_)));
     let schemes = (seen.client_hello()).and_then(|it| listed(&it.extensions, SIGNATURE_ALGORITHMS));
     let our_scheme =
-        (ours.identity.as_ref()).map(|ours_| scheme_of(&ours.profile, &ours_.public_key.kem));
+        (ours.identity.as_ref()).map(|own| scheme_of(&ours.profile, &own.public_key.kem));
     if let Some((schemes, scheme)) = schemes.zip(our_scheme)
         && !schemes.0.contains(&scheme)
     {
@@ -246,21 +254,31 @@ pub(crate) fn hint(ours: &Credentials, seen: &Observation) -> Option<String> {
             schemes.0
         ));
     }
-    let hint = match (ours.role, &seen.ending) {
-        (Role::Server, Ending::MessageRefused(UnknownCa | BadCertificate | CertificateExpired)) => {
-            "check --ca and --server-name"
-        }
-        (Role::Client, Ending::MessageRefused(UnknownCa | BadCertificate | CertificateExpired)) => {
-            "check --client-ca"
-        }
-        (Role::Server, Ending::Alert(40 | 116)) if requested && ours.identity.is_none() => {
+    let alert = match seen.ending {
+        Ending::Alert(code) => alert_name(code),
+        _ => String::new(),
+    };
+    let refused_chain = matches!(
+        seen.ending,
+        Ending::MessageRefused(UnknownCa | BadCertificate | CertificateExpired)
+    );
+    let hint = match (ours.role, alert.as_str()) {
+        (Role::Server, _) if refused_chain => "check --ca and --server-name",
+        (Role::Client, _) if refused_chain => "check --client-ca",
+        (Role::Server, "handshake_failure" | "certificate_required")
+            if requested && ours.identity.is_none() =>
+        {
             "the server asks for a certificate: give --cert and --key"
         }
-        (Role::Server, Ending::Alert(40 | 43)) if seen.messages.is_empty() => {
-            "it may have other code points for its KEM: see --profile"
+        (Role::Server, "handshake_failure" | "unsupported_certificate")
+            if seen.messages.is_empty() =>
+        {
+            "it may have another code point for its KEM: see --profile"
         }
-        (_, Ending::Alert(42 | 45 | 46 | 48)) => "the peer does not trust --cert",
-        (_, Ending::Alert(120)) => "see --alpn",
+        (_, "bad_certificate" | "certificate_expired" | "certificate_unknown" | "unknown_ca") => {
+            "the peer does not trust --cert"
+        }
+        (_, "no_application_protocol") => "see --alpn",
         _ => return None,
     };
     Some(hint.into())

@@ -3,7 +3,7 @@
 use kemtls_oracle::spec::alert::description;
 use kemtls_oracle::spec::extension::{key_share, key_shares};
 use kemtls_oracle::spec::message::Message;
-use kemtls_oracle::{Bytes, Profile};
+use kemtls_oracle::{Alert, Bytes, Profile};
 
 use crate::case::Rule;
 use crate::observation::{Ending, Milestone, Observation, Sign, alert_name};
@@ -176,19 +176,21 @@ impl Trial<'_> {
     }
 
     fn is_expected(&self, code: u8) -> bool {
-        self.expected.alert().is_none_or(|alert| {
-            let expected = description(&alert);
-            code == expected
-                || [code, expected]
-                    .iter()
-                    .all(|it| CERTIFICATE_ALERTS.contains(it))
+        let expected = self.expected.alert().map(|alert| description(&alert));
+        expected.is_none_or(|expected| match CERTIFICATE_ALERTS.contains(&expected) {
+            true => CERTIFICATE_ALERTS.contains(&code) || code == DECRYPT_ERROR,
+            false => code == expected,
         })
     }
 
     fn instead(&self) -> String {
-        let name = |alert| alert_name(description(&alert));
-        let sends = |alert| format!(", where the specification sends {}", name(alert));
-        self.expected.alert().map_or(String::new(), sends)
+        let name = match self.expected.alert() {
+            None => return String::new(),
+            // All that the stand-in's pins can say of a chain that was tampered with.
+            Some(Alert::UnknownCa) => "a certificate alert".into(),
+            Some(alert) => alert_name(description(&alert)),
+        };
+        format!(", where the specification sends {name}")
     }
 
     fn went_on(&self) -> Verdict {
@@ -222,7 +224,7 @@ impl Trial<'_> {
             Ending::Closed => Verdict::pass("hung up"),
             _ => Verdict::remark(
                 Remark::NoAlert,
-                format!("refused{}: {}", self.instead(), self.seen.story()),
+                format!("hung up{}{}", self.instead(), self.seen.last_words()),
             ),
         }
     }

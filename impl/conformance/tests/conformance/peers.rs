@@ -1,0 +1,201 @@
+//! Our implementation as a peer, set up by a line of words such as `pdk mutual fault=no-sss`.
+
+use std::io::{self, Read, Write};
+use std::net::{SocketAddr, TcpListener, TcpStream};
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::thread::{self, JoinHandle};
+
+use kemtls::x509::{Verifier, load_identity, load_stored_key};
+use kemtls::{
+    ClientAuth, ClientConfig, ClientConnection, CommonConfig, Connection, EarlyDataPolicy, Fault,
+    ReplayCache, ServerConfig, ServerConnection, crypto,
+};
+use kemtls_issuer::TestPki;
+
+/// The arguments of [`client_process`]: its port, its words and its PKI, with `;` between them.
+pub const CLIENT_VARIABLE: &str = "KEMTLS_TEST_CLIENT";
+const MAX_EARLY_DATA: usize = 16_384;
+
+fn has(words: &str, word: &str) -> bool {
+    words.split(' ').any(|it| it == word)
+}
+
+fn configure(common: &mut CommonConfig, words: &str) {
+    let profile = &mut common.profile;
+    let number = |text: &str| u16::from_str_radix(text, 16).unwrap();
+    let text = |text: &str| text.replace('_', " ").into_bytes().into();
+    for (name, value) in words.split(' ').filter_map(|word| word.split_once('=')) {
+        let hpke = profile.hpke.as_mut();
+        match name {
+            "fault" => {
+                common.fault = Some(*Fault::ALL.iter().find(|it| it.name() == value).unwrap())
+            }
+            "padding" => common.record_padding = value.parse().unwrap(),
+            "fragment" => common.max_fragment = value.parse().unwrap(),
+            "type" => profile.kem_encapsulation_type = value.parse().unwrap(),
+            "client-label" => profile.client_finished_label = text(value),
+            "server-label" => profile.server_finished_label = text(value),
+            "acknowledgement" => profile.stored_key_acknowledgement = text(value),
+            "stored-key-type" => profile.stored_auth_key_extension = number(value),
+            "early-auth-type" => profile.early_auth_extension = number(value),
+            "early-data-in" => profile.early_data_in_server_hello = value == "hello",
+            "secret" => profile.hpke = None,
+            "kdf" => hpke.unwrap().kdf_id = number(value),
+            "aead" => hpke.unwrap().aead_id = number(value),
+            "length" => hpke.unwrap().length = value.parse().unwrap(),
+            _ => panic!("unknown word {name}"),
+        }
+    }
+}
+
+fn provider(words: &str) -> kemtls::provider::CryptoProvider {
+    let mut provider = crypto::default_provider();
+    provider.groups = crypto::ALL_GROUPS.to_vec();
+    if has(words, "narrow") {
+        provider.groups = vec![crypto::group(kemtls::NamedGroup::X25519).unwrap()];
+        provider.suites.drain(..2);
+    }
+    provider
+}
+
+/// Runs a connection under an application that echoes, unless the words name another.
+fn converse(mut connection: Connection, mut stream: TcpStream, words: &str) -> io::Result<()> {
+    stream.set_nodelay(true)?;
+    let mut buffer = vec![0; 1 << 16];
+    loop {
+        let mut data = vec![0; connection.plaintext().len()];
+        connection.read(&mut data);
+        let speaks_first = has(words, "banner") && !connection.is_handshaking();
+        if let Some(mut writer) = connection.writer() {
+            if speaks_first {
+                writer.write(b"hello").map_err(io::Error::other)?;
+            } else if !has(words, "sink") {
+                writer.write(&data).map_err(io::Error::other)?;
+            }
+        }
+        let is_done = speaks_first || connection.peer_closed();
+        let closes_early = has(words, "half-close") && connection.implicit_writer().is_some();
+        if is_done && !has(words, "no-close-notify") || closes_early {
+            connection.send_close_notify();
+        }
+        if connection.error().is_none() || !has(words, "no-alerts") {
+            stream.write_all(connection.pending_tls())?;
+            connection.consume_tls(connection.pending_tls().len());
+        }
+        if let Some(error) = connection.error() {
+            return Err(io::Error::other(error.to_string()));
+        }
+        if is_done {
+            return Ok(());
+        }
+        match stream.read(&mut buffer)? {
+            0 => return Err(io::ErrorKind::UnexpectedEof.into()),
+            // The connection keeps any error, and the next turn sends its alert.
+            length => drop(connection.read_tls(&buffer[..length])),
+        }
+    }
+}
+
+/// Serves one connection at a time on loopback, until it is dropped or `serve` returns false.
+pub struct Listener {
+    pub address: SocketAddr,
+    stop: Arc<AtomicBool>,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Listener {
+    pub fn new(mut serve: impl FnMut(TcpStream) -> bool + Send + 'static) -> Listener {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let address = listener.local_addr().unwrap();
+        let stop = Arc::new(AtomicBool::new(false));
+        let stopped = stop.clone();
+        let thread = thread::spawn(move || {
+            for stream in listener.incoming().flatten() {
+                if stopped.load(SeqCst) || !serve(stream) {
+                    break;
+                }
+            }
+        });
+        Listener {
+            address,
+            stop,
+            thread: Some(thread),
+        }
+    }
+}
+
+impl Drop for Listener {
+    fn drop(&mut self) {
+        self.stop.store(true, SeqCst);
+        if let Some(thread) = self.thread.take().filter(|it| !it.is_finished()) {
+            let _wake_up = TcpStream::connect(self.address);
+            thread.join().unwrap();
+        }
+    }
+}
+
+pub fn server(pki: &Path, words: &str) -> Listener {
+    let identity = load_identity(pki.join("server.pem"), pki.join("server.key")).unwrap();
+    let verifier = Arc::new(Verifier::load(pki.join("ca.pem")).unwrap());
+    let mut config = ServerConfig::new(provider(words), vec![Arc::new(identity)]);
+    if has(words, "mutual") {
+        config.client_auth = ClientAuth::Required(verifier);
+    } else if has(words, "optional") {
+        config.client_auth = ClientAuth::Optional(verifier);
+    }
+    config.accept_stored_key = has(words, "pdk");
+    config.retry_cookie = has(words, "cookie");
+    config.early_data = has(words, "early-data")
+        .then(|| EarlyDataPolicy::new(MAX_EARLY_DATA, Arc::new(ReplayCache::new(1000))));
+    configure(&mut config.common, words);
+
+    let (config, words) = (Arc::new(config), words.to_owned());
+    Listener::new(move |stream| {
+        let connection = ServerConnection::new(config.clone()).unwrap().into();
+        let error = converse(connection, stream, &words).err();
+        let is_fatal = error.is_some_and(|error| error.to_string().contains("Finished"));
+        !(has(&words, "dies-at-finished") && is_fatal)
+    })
+}
+
+#[test]
+#[ignore = "not a test: the other tests run it as their client command"]
+fn client_process() {
+    let Ok(arguments) = std::env::var(CLIENT_VARIABLE) else {
+        return;
+    };
+    let [port, words, pki] = arguments.splitn(3, ';').collect::<Vec<_>>()[..] else {
+        panic!("three arguments are needed");
+    };
+    let pki = Path::new(pki);
+    let verifier = Arc::new(Verifier::load(pki.join("ca.pem")).unwrap());
+    let mut config = ClientConfig::new(provider(words), verifier);
+    if has(words, "mutual") {
+        let identity = load_identity(pki.join("client.pem"), pki.join("client.key"));
+        config.identity = Some(Arc::new(identity.unwrap()));
+    }
+    if has(words, "pdk") {
+        config.stored_key = Some(Arc::new(load_stored_key(pki.join("server.pub")).unwrap()));
+    }
+    if has(words, "early-data") {
+        config.max_early_data = MAX_EARLY_DATA;
+    }
+    config.middlebox_compat = !has(words, "narrow");
+    configure(&mut config.common, words);
+    if has(words, "reads-stdin-first") {
+        io::stdin().read_to_end(&mut Vec::new()).unwrap();
+    }
+
+    let mut connection = ClientConnection::new(Arc::new(config), TestPki::server_name()).unwrap();
+    if let Some(mut writer) = connection.early_data() {
+        writer.write_replayable(b"early").unwrap();
+    }
+    let stream = TcpStream::connect(format!("127.0.0.1:{port}")).unwrap();
+    let result = converse(connection.into(), stream, words);
+    if result.is_err() && has(words, "aborts") {
+        std::process::abort();
+    }
+    std::process::exit(i32::from(result.is_err() && !has(words, "exits-zero")));
+}
