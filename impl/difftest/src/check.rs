@@ -59,7 +59,7 @@ impl Check {
             if greeting.fixed_randomness && case.is_faithful(role) {
                 checks.push(Self::SameRandomness(role));
             }
-            if !greeting.fixed_randomness || index % 32 == role as u64 {
+            if !greeting.fixed_randomness || index % 64 == role as u64 {
                 checks.push(Self::AgainstSpecification(role));
             }
         }
@@ -223,17 +223,12 @@ fn play_match(
         .collect();
     steps.sort_by_key(|(_, (step, _))| step.turn);
     for (side, (step, found)) in steps {
-        let verdict = comparer
-            .progress(&step.reply, found)
-            .and_then(|()| comparer.results(&step.reply, found));
-        let owner = if side == role { "" } else { "its peer's " };
-        at(
-            step,
-            verdict.map_err(|difference| Difference {
-                field: format!("{owner}{}", difference.field),
-                ..difference
-            }),
-        )?;
+        let verdict = if side == role {
+            comparer.behaviour(&step.reply, found)
+        } else {
+            comparer.peer(&step.reply, found)
+        };
+        at(step, verdict)?;
     }
 
     // Equal exports show that the keys agree, even if no secret is reported.

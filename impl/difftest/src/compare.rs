@@ -177,6 +177,26 @@ impl Comparer<'_> {
         ))
     }
 
+    pub fn behaviour(&mut self, expected: &Reply, found: &Reply) -> Verdict {
+        self.progress(expected, found)?;
+        self.results(expected, found)
+    }
+
+    /// The specification, facing the implementation, behaves as it does facing itself.
+    pub fn peer(&mut self, expected: &Reply, found: &Reply) -> Verdict {
+        self.count("its peer's behaviour");
+        let mut uncounted = Comparer {
+            profile: self.profile,
+            compared: &mut BTreeMap::new(),
+        };
+        uncounted
+            .behaviour(expected, found)
+            .map_err(|difference| Difference {
+                field: format!("its peer's {}", difference.field),
+                ..difference
+            })
+    }
+
     /// `expected` gives the specification's value under a name, if there is one to compare with.
     pub fn secrets<'s>(
         &mut self,

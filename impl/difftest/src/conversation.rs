@@ -85,8 +85,12 @@ impl<'a> Party<'a> {
     }
 }
 
-/// The client's log and the server's.
-pub struct Logs([Vec<Step>; 2]);
+pub struct Logs {
+    /// The client's and the server's.
+    steps: [Vec<Step>; 2],
+    /// The kinds of the edits that changed something.
+    pub applied: Vec<&'static str>,
+}
 
 impl Logs {
     /// The specification plays both roles.
@@ -108,7 +112,7 @@ impl Logs {
     }
 
     pub fn of(&self, role: Role) -> &[Step] {
-        &self.0[role as usize]
+        &self.steps[role as usize]
     }
 
     pub fn replies(&self, role: Role) -> impl DoubleEndedIterator<Item = &Reply> {
@@ -153,7 +157,14 @@ fn converse(
             .collect();
         flight = party.take_flight(profile, &edits);
     }
-    Ok(Logs(parties.map(|party| party.log)))
+    let applied = parties.iter().flat_map(|party| match &party.player {
+        Player::Specification(specification) => specification.applied.clone(),
+        Player::Subject(..) => Vec::new(),
+    });
+    Ok(Logs {
+        applied: applied.collect(),
+        steps: parties.map(|party| party.log),
+    })
 }
 
 fn request(call: Call) -> Request {

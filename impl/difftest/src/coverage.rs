@@ -7,17 +7,19 @@ use crate::conversation::Logs;
 use crate::protocol::{ClientAuth, Role, Session};
 
 pub fn reached(case: &Case, logs: &Logs) -> Vec<String> {
-    let mut tags: Vec<String> = case
-        .edits
+    let mut tags: Vec<String> = logs
+        .applied
         .iter()
-        .map(|edit| format!("flight {}", edit.kind()))
+        .map(|kind| format!("flight {kind}"))
         .collect();
     tags.extend(
         case.forgery
             .iter()
             .map(|_| "flight forged by its sender".into()),
     );
-    tags.extend((!case.is_tampered()).then(|| "flight honest".into()));
+    if tags.is_empty() {
+        tags.push("flight honest".into());
+    }
     for role in Role::BOTH {
         let mut states: Vec<_> = logs
             .replies(role)

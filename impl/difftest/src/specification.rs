@@ -15,7 +15,9 @@ use crate::mutate::{Edit, Item, Sealer};
 use crate::protocol::{ClientAuth, Hex, Reply, Request, Role, Session, Setup};
 
 pub struct Specification {
-    pub endpoint: Endpoint,
+    endpoint: Endpoint,
+    /// The kinds of the edits that changed something.
+    pub applied: Vec<&'static str>,
     /// How many of the endpoint's events have been reported.
     reported: usize,
     /// Every key written with so far.
@@ -23,9 +25,8 @@ pub struct Specification {
     honest: Sealer,
     flight: Vec<Item>,
     flight_wire: Vec<u8>,
-    /// The sequence numbers that the peer has seen, and whether they still are the honest ones.
+    /// The sequence numbers that the peer has seen.
     delivered: Sealer,
-    tampered: bool,
 }
 
 impl Specification {
@@ -45,13 +46,13 @@ impl Specification {
         };
         Self {
             endpoint: endpoint.expect("the case and the profile were checked"),
+            applied: Vec::new(),
             reported: 0,
             keys: Vec::new(),
             honest: Sealer::default(),
             flight: Vec::new(),
             flight_wire: Vec::new(),
             delivered: Sealer::default(),
-            tampered: false,
         }
     }
 
@@ -164,13 +165,14 @@ impl Specification {
     /// What was sent since the last call, as the peer gets it.
     pub fn take_flight(&mut self, profile: &Profile, edits: &[&Edit]) -> Vec<u8> {
         let (mut flight, wire) = (take(&mut self.flight), take(&mut self.flight_wire));
-        self.tampered |= !edits.is_empty();
-        if !self.tampered {
+        for edit in edits {
+            let before = flight.clone();
+            edit.apply(profile, &self.keys, &mut flight);
+            self.applied.extend((flight != before).then(|| edit.kind()));
+        }
+        if self.applied.is_empty() {
             self.delivered = self.honest.clone();
             return wire;
-        }
-        for edit in edits {
-            edit.apply(profile, &self.keys, &mut flight);
         }
         flight
             .iter()

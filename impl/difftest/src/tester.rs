@@ -11,7 +11,7 @@ use crate::case::Case;
 use crate::check::{BROKEN, Check, Finding, Outcome};
 use crate::compare::Comparer;
 use crate::conversation::Logs;
-use crate::protocol::Subject;
+use crate::protocol::{Role, Subject};
 use crate::{Disagreement, Error, Replay, Report, coverage};
 
 /// One bug shows in many cases, so a run ends after this many disagreements.
@@ -51,7 +51,13 @@ impl Tester {
     pub fn run(&mut self, cases: u64, seed: u64) -> Report {
         let mut report = Report::new(seed);
         for number in 0..cases {
-            let case = Case::numbered(seed, number);
+            let mut case = Case::numbered(seed, number);
+            // Only what reaches the implementation is tampered with, so the coverage is its own.
+            for receiver in Role::BOTH {
+                if !self.subject.greeting().roles.contains(&receiver) {
+                    case = case.sparing(receiver.peer());
+                }
+            }
             let checks = Check::planned(self.subject.greeting(), &case, number);
             self.run_case(&mut report, number, &case, &checks, true);
             // Each hang costs a whole timeout.

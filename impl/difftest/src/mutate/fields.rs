@@ -124,7 +124,9 @@ impl Field {
     /// A length that has outgrown its prefix wraps around, which is just one more mutation.
     pub fn encode(&self) -> Vec<u8> {
         let mut content = self.bytes.clone();
-        content.extend(self.parts.iter().flat_map(Self::encode));
+        for part in &self.parts {
+            content.append(&mut part.encode());
+        }
         [
             &(content.len() as u32).to_be_bytes()[4 - self.width..],
             &content,

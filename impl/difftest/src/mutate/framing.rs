@@ -8,14 +8,14 @@ use kemtls_oracle::record::{self, MAX_CONTENT};
 use super::message::flip_bit;
 
 /// Something to send, and how to frame it.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Item {
     pub(super) outgoing: Outgoing,
     pub(super) pad_to: usize,
     pub(super) damage: Option<Damage>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Damage {
     Flip(u16),
     Cut(u16),
