@@ -7,9 +7,10 @@ use rustls_pki_types::CertificateDer;
 use sha2::{Digest, Sha256};
 
 use crate::config::require;
+use crate::keys::hpke;
 use crate::messages::Certificate;
 use crate::provider::{AuthKem, DecapsulationKey};
-use crate::{AuthScheme, Error};
+use crate::{AuthScheme, Error, HpkeExport};
 
 /// A certificate chain with the private key of its leaf.
 pub struct Identity {
@@ -20,6 +21,8 @@ pub struct Identity {
     pub(crate) certificate_message: Vec<u8>,
     pub(crate) kem: AuthKem,
     pub(crate) key: Box<dyn DecapsulationKey>,
+    /// For the default profile.
+    pub(crate) hpke: hpke::Schedule,
 }
 
 impl Identity {
@@ -44,6 +47,7 @@ impl Identity {
             fingerprint: Sha256::digest(spki).into(),
             kem,
             key,
+            hpke: hpke::Schedule::new(kem.hpke_id, HpkeExport::default()),
         })
     }
 

@@ -33,7 +33,7 @@ pub(crate) fn encapsulate(
     let secret = kem.kem.encapsulate(public_key, &coins, &mut ciphertext)?;
     Ok(Encapsulated {
         ciphertext,
-        secret: authentication_secret(config, kem, secret, holder),
+        secret: authentication_secret(config, kem, None, secret, holder),
     })
 }
 
@@ -45,12 +45,20 @@ pub(crate) fn decapsulate(
     holder: Side,
 ) -> Result<SharedSecret, Error> {
     let secret = identity.key.decapsulate(ciphertext)?;
-    Ok(authentication_secret(config, identity.kem, secret, holder))
+    let ready = Some(&identity.hpke);
+    Ok(authentication_secret(
+        config,
+        identity.kem,
+        ready,
+        secret,
+        holder,
+    ))
 }
 
 fn authentication_secret(
     config: &CommonConfig,
     kem: AuthKem,
+    ready: Option<&Schedule>,
     secret: SharedSecret,
     holder: Side,
 ) -> SharedSecret {
@@ -63,52 +71,76 @@ fn authentication_secret(
         Side::Server => b"server authentication",
         Side::Client => b"client authentication",
     };
-    export(kem.hpke_id, suite, secret.secret_bytes(), context)
+    match ready {
+        Some(schedule) if schedule.suite == *suite => {
+            schedule.export(secret.secret_bytes(), context)
+        }
+        _ => Schedule::new(kem.hpke_id, suite.clone()).export(secret.secret_bytes(), context),
+    }
 }
 
-pub(super) fn export(
-    kem_id: u16,
-    suite: &HpkeExport,
-    secret: &[u8],
-    context: &[u8],
-) -> SharedSecret {
-    let ([k0, k1], [d0, d1]) = (kem_id.to_be_bytes(), suite.kdf_id.to_be_bytes());
-    let [a0, a1] = suite.aead_id.to_be_bytes();
-    let id = SuiteId([b'H', b'P', b'K', b'E', k0, k1, d0, d1, a0, a1]);
-    let mut output = Zeroizing::new(vec![0; suite.length]);
-    let info = &suite.info;
-    match suite.kdf_id {
-        1 => id.export::<Sha256>(secret, info, context, &mut output),
-        2 => id.export::<Sha384>(secret, info, context, &mut output),
-        _ => id.export::<Sha512>(secret, info, context, &mut output),
+/// The half of KeySchedule (section 5.1) that no secret enters, so that a key computes it once.
+pub(crate) struct Schedule {
+    suite: HpkeExport,
+    id: SuiteId,
+    /// `key_schedule_context`
+    context: Vec<u8>,
+}
+
+impl Schedule {
+    pub(crate) fn new(kem_id: u16, suite: HpkeExport) -> Self {
+        let ([k0, k1], [d0, d1]) = (kem_id.to_be_bytes(), suite.kdf_id.to_be_bytes());
+        let [a0, a1] = suite.aead_id.to_be_bytes();
+        let id = SuiteId([b'H', b'P', b'K', b'E', k0, k1, d0, d1, a0, a1]);
+        let context = match suite.kdf_id {
+            1 => id.base_mode_context::<Sha256>(&suite.info),
+            2 => id.base_mode_context::<Sha384>(&suite.info),
+            _ => id.base_mode_context::<Sha512>(&suite.info),
+        };
+        Self { suite, id, context }
     }
-    SharedSecret(output)
+
+    pub(super) fn export(&self, secret: &[u8], exporter_context: &[u8]) -> SharedSecret {
+        let export = match self.suite.kdf_id {
+            1 => SuiteId::export::<Sha256>,
+            2 => SuiteId::export::<Sha384>,
+            _ => SuiteId::export::<Sha512>,
+        };
+        let mut output = Zeroizing::new(vec![0; self.suite.length]);
+        export(
+            &self.id,
+            secret,
+            &self.context,
+            exporter_context,
+            &mut output,
+        );
+        SharedSecret(output)
+    }
 }
 
 struct SuiteId([u8; 10]);
 
 impl SuiteId {
-    /// KeySchedule with no PSK (section 5.1), then Export (section 5.3).
+    fn base_mode_context<H: EagerHash>(&self, info: &[u8]) -> Vec<u8> {
+        let (psk_id_hash, _) = self.labeled_extract::<H>(&[], b"psk_id_hash", &[]);
+        let (info_hash, _) = self.labeled_extract::<H>(&[], b"info_hash", info);
+        [&[0], &psk_id_hash[..], &info_hash[..]].concat()
+    }
+
+    /// The rest of KeySchedule with no PSK, then Export (section 5.3).
     fn export<H: EagerHash>(
         &self,
         shared_secret: &[u8],
-        info: &[u8],
-        context: &[u8],
+        schedule_context: &[u8],
+        exporter_context: &[u8],
         output: &mut [u8],
     ) {
-        let (psk_id_hash, _) = self.labeled_extract::<H>(&[], b"psk_id_hash", &[]);
-        let (info_hash, _) = self.labeled_extract::<H>(&[], b"info_hash", info);
         let (mut buffer, secret) = self.labeled_extract::<H>(shared_secret, b"secret", &[]);
-        self.labeled_expand(
-            &secret,
-            b"exp",
-            [&[0], &psk_id_hash, &info_hash],
-            &mut buffer,
-        );
+        self.labeled_expand(&secret, b"exp", schedule_context, &mut buffer);
         let exporter =
             Hkdf::<H>::from_prk(&buffer).expect("the exporter secret has the hash's length");
         buffer.as_mut_slice().zeroize();
-        self.labeled_expand(&exporter, b"sec", [context, &[], &[]], output);
+        self.labeled_expand(&exporter, b"sec", exporter_context, output);
     }
 
     fn labeled_extract<H: EagerHash>(
@@ -128,14 +160,11 @@ impl SuiteId {
         &self,
         key: &Hkdf<H>,
         label: &[u8],
-        info: [&[u8]; 3],
+        info: &[u8],
         output: &mut [u8],
     ) {
         let length = (output.len() as u16).to_be_bytes();
-        key.expand_multi_info(
-            &[&length, VERSION, &self.0, label, info[0], info[1], info[2]],
-            output,
-        )
-        .expect("the profile bounds the export");
+        key.expand_multi_info(&[&length, VERSION, &self.0, label, info], output)
+            .expect("the profile bounds the export");
     }
 }

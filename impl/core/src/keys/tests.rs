@@ -229,7 +229,8 @@ fn hpke_exports() {
                     bytes(&entry["shared_secret"]),
                     bytes(&export["exporter_context"]),
                 );
-                let exported = hpke::export(number(&entry["kem_id"]), &suite, &secret, &context);
+                let exported =
+                    hpke::Schedule::new(number(&entry["kem_id"]), suite).export(&secret, &context);
                 assert_eq!(exported.secret_bytes(), bytes(&export["exported_value"]));
                 checked += 1;
             }
