@@ -95,3 +95,8 @@ pub use replay::ReplayCache;
 #[cfg(feature = "tokio")]
 pub use stream::tokio;
 pub use stream::{DEFAULT_HANDSHAKE_TIME_LIMIT, Explicit, Implicit, blocking};
+
+/// Compiles the examples in the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct Manual;

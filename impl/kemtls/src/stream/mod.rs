@@ -84,9 +84,7 @@ fn encrypt(connection: &mut Connection, data: &[u8]) -> io::Result<usize> {
     let chunk = &data[..data.len().min(WRITE_CHUNK)];
     match connection.implicit_writer() {
         Some(mut writer) => writer.write(chunk).map(|()| chunk.len()).map_err(to_io),
-        None => Err(failure(connection).unwrap_or_else(|| {
-            io::Error::new(ErrorKind::BrokenPipe, "close_notify has been sent")
-        })),
+        None => Err(failure(connection).unwrap_or_else(|| to_io(Error::Closed))),
     }
 }
 
@@ -98,6 +96,7 @@ fn failure(connection: &Connection) -> Option<io::Error> {
 fn to_io(error: Error) -> io::Error {
     let kind = match error {
         Error::Truncated => ErrorKind::UnexpectedEof,
+        Error::Closed => ErrorKind::BrokenPipe,
         Error::Config(_) | Error::TooLarge { .. } => ErrorKind::InvalidInput,
         _ => ErrorKind::InvalidData,
     };

@@ -104,12 +104,12 @@ impl<T: AsyncRead + AsyncWrite + Unpin> Handshake<T> {
 
     /// Runs the whole handshake.
     pub async fn complete(self) -> io::Result<Stream<T, Explicit>> {
-        self.start().into_stream(super::try_complete).await
+        self.start().run(super::try_complete).await
     }
 
     /// Runs the handshake only until data can be sent.
     pub async fn implicit(self) -> io::Result<Stream<T, Implicit>> {
-        self.start().into_stream(super::try_writable).await
+        self.start().run(super::try_writable).await
     }
 
     fn start(self) -> Link<T> {
@@ -134,8 +134,11 @@ pub struct Stream<T, A = Explicit> {
 
 impl<T: AsyncRead + AsyncWrite + Unpin> Stream<T, Implicit> {
     /// Waits for the peer's Finished.
-    pub async fn confirm(self) -> io::Result<Stream<T, Explicit>> {
-        self.link.into_stream(super::try_complete).await
+    pub async fn confirm(mut self) -> io::Result<Stream<T, Explicit>> {
+        // No writer is left: this call owns the stream.
+        self.link.writer_is_waiting = false;
+        poll_fn(|cx| self.link.poll_until(cx, super::try_complete)).await?;
+        Ok(self.link.into_stream())
     }
 }
 
@@ -238,21 +241,27 @@ struct Link<T> {
 }
 
 impl<T: AsyncRead + AsyncWrite + Unpin> Link<T> {
-    async fn into_stream<A>(
+    async fn run<A>(
         mut self,
         goal: fn(&mut Connection) -> Attempt<()>,
     ) -> io::Result<Stream<T, A>> {
-        self.writer_is_waiting = false;
         poll_fn(|cx| self.poll_until(cx, goal)).await?;
         poll_fn(|cx| match self.poll_send(cx) {
             Poll::Pending => self.poll_deadline(cx).map(Err),
             sent => sent,
         })
         .await?;
-        Ok(Stream {
+        Ok(self.into_stream())
+    }
+
+    fn into_stream<A>(mut self) -> Stream<T, A> {
+        if !self.connection.is_handshaking() {
+            self.deadline = None;
+        }
+        Stream {
             link: self,
             authentication: PhantomData,
-        })
+        }
     }
 
     fn poll_until<R>(
