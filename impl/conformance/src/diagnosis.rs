@@ -231,6 +231,8 @@ pub(crate) struct Search<'a> {
     pub script: &'a Script,
     pub pace: Pace,
     pub deadline: Instant,
+    /// Several changes at once, and not only one after another.
+    pub tries_combinations: bool,
     pub meet: &'a dyn Fn(&Script) -> Meeting,
     pub works: &'a dyn Fn(&Script, &Observation) -> bool,
 }
@@ -269,9 +271,9 @@ impl Search<'_> {
     /// The first change that gets further than `best`, and whether it gets through.
     fn step(&self, path: &[Departure], best: &Meeting) -> Option<(Vec<Departure>, Meeting, bool)> {
         let seen = &best.seen;
-        let mut changes = clues(self.ours, seen);
-        changes.extend(candidates(self.flow, &self.reading(path), seen));
-        for change in changes {
+        let mut changes = candidates(self.flow, &self.reading(path), seen);
+        changes.retain(|change| self.tries_combinations || change.len() == 1);
+        for change in clues(self.ours, seen).into_iter().chain(changes) {
             let reading = self.reading(&[path, &change].concat());
             if validate(&reading.profile).is_err() {
                 continue;

@@ -91,7 +91,8 @@ impl Survey {
         // A server that exits after each client may take the next connection down with it.
         let was_dropped =
             meeting.seen.ending == Ending::Closed && meeting.seen.first_bytes.is_empty();
-        if was_dropped && (!pace.expects_alert || !meeting.seen.fired) {
+        let is_honest = matches!(script.tamper, Tamper::Honest);
+        if was_dropped && (is_honest || !pace.expects_alert || !meeting.seen.fired) {
             return self.peer.meet(script, pace, self.manners);
         }
         meeting
@@ -226,7 +227,13 @@ impl Survey {
             return Verdict::fail(story);
         }
         let Some(diagnosis) = self.diagnose(flow, script, failed) else {
-            return Verdict::fail(format!("{story}. No other reading that was tried fits"));
+            return Verdict::fail(match self.meet(script, self.pace(true)).seen.ending {
+                Ending::Unreachable(_) => format!(
+                    "{story}. It then stopped answering, so no other reading could be tried: \
+                     restart it in a loop"
+                ),
+                _ => format!("{story}. No other reading that was tried fits"),
+            });
         };
         let profile = &diagnosis.reading.profile;
         // What holds for one suite alone, such as an export of its hash's length, is no profile.
@@ -256,6 +263,9 @@ impl Survey {
             script,
             pace,
             deadline: start + self.diagnosis_time_left.min(self.timeout * DIAGNOSIS_TIME),
+            // A full handshake that works rules most readings out, but not those that go by suite.
+            tries_combinations: self.absence(Flow::Full).is_some()
+                || matches!(flow, Flow::Full | Flow::Suite(_)),
             meet: &|script| self.meet(script, pace),
             works: &|script, seen| self.works(flow, script, seen),
         };

@@ -91,6 +91,12 @@ fn a_server_that_dies_fails_the_case_that_killed_it() {
 }
 
 #[test]
+fn a_server_that_dies_before_it_can_be_diagnosed() {
+    let report = Bench::new().run(Role::Server, "dies-at-finished client-label=other", &[]);
+    assert_hopeless(&report, "restart it in a loop");
+}
+
+#[test]
 fn a_client_that_crashes() {
     let id = "full/finished/all-zero";
     let report = Bench::new().run(Role::Client, "no-alerts aborts", &[id]);
