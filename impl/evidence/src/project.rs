@@ -28,15 +28,12 @@ impl Project {
     }
 
     /// The checkout around the working directory or around this program.
-    pub fn locate() -> Result<Self> {
+    pub fn find_checkout() -> Option<PathBuf> {
         let starts = [env::current_dir(), env::current_exe()];
         let mut folders = starts.iter().flatten().flat_map(|start| start.ancestors());
-        match folders.find(|folder| folder.join(LEDGER).is_file()) {
-            Some(root) => Self::at(root),
-            None => Err(Error::Input(format!(
-                "no {LEDGER} in this folder or above it"
-            ))),
-        }
+        folders
+            .find(|folder| folder.join(LEDGER).is_file())
+            .map(Path::to_owned)
     }
 
     /// Uses an edited copy of `models/`.

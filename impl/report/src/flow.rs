@@ -79,7 +79,9 @@ impl Flow {
         if !ends.iter().all(Endpoint::is_connected) {
             return Err(Error::new("an honest handshake does not finish"));
         }
-        let mut keys: Vec<_> = secrets(&ends[CLIENT]).filter_map(|(name, value)| explain(&ends[CLIENT], &messages, name, value)).collect();
+        let mut keys: Vec<_> = secrets(&ends[CLIENT])
+            .filter_map(|(name, value)| explain(&ends[CLIENT], &messages, name, value))
+            .collect();
         // A PDK client accepts the Early secret only once the server has; its keys belong below it.
         keys.sort_by_key(|key| key.name != names::secret(SecretName::Early));
         Ok(Self { messages, keys })

@@ -1,31 +1,80 @@
 //! Where the evidence comes from: the checkout, or else the copy built into this program.
 
 use std::path::Path;
+use std::{fs, io};
 
-use kemtls_evidence::{Project, Result};
+use kemtls_evidence::Project;
 use kemtls_report::Revision;
+use tempfile::TempDir;
+
+use crate::outcome::{Failure, Outcome};
+
+include!(concat!(env!("OUT_DIR"), "/bundle.rs"));
 
 pub struct Home {
     pub project: Project,
+    /// The built-in copy, for as long as it is in use.
+    unpacked: Option<TempDir>,
 }
 
 impl Home {
-    pub fn find(models: Option<&Path>, ledger: Option<&Path>) -> Result<Self> {
-        let mut project = Project::locate()?;
+    pub fn find(models: Option<&Path>, ledger: Option<&Path>) -> Result<Self, Failure> {
+        let (mut project, unpacked) = match Project::find_checkout() {
+            Some(checkout) => (Project::at(&checkout)?, None),
+            None => {
+                let folder =
+                    TempDir::new().and_then(|folder| unpack(folder.path()).map(|()| folder));
+                let folder = folder.map_err(|cause| {
+                    Failure::input(format!("cannot unpack the built-in models: {cause}"))
+                })?;
+                (Project::at(folder.path())?, Some(folder))
+            }
+        };
         if let Some(ledger) = ledger {
             project = project.with_ledger(ledger);
         }
         if let Some(models) = models {
             project = project.with_models(models)?;
         }
-        Ok(Self { project })
+        Ok(Self { project, unpacked })
     }
 
-    pub fn require_checkout(&self, _flag: &str) -> crate::outcome::Outcome {
-        Ok(())
+    pub fn require_checkout(&self, flag: &str) -> Outcome {
+        match self.unpacked {
+            Some(_) => Err(Failure::input(format!(
+                "{flag} needs a checkout, or a folder made by `kemtls export`"
+            ))),
+            None => Ok(()),
+        }
     }
 
     pub fn revision(&self) -> Option<Revision> {
-        Revision::of_checkout(self.project.root())
+        match self.unpacked {
+            Some(_) => {
+                REVISION.map(|(commit, date, modified)| Revision::new(commit, date, modified))
+            }
+            None => super::git::head(self.project.root())
+                .map(|(commit, date, modified)| Revision::new(&commit, date.as_deref(), modified)),
+        }
     }
+}
+
+/// Writes the built-in files into a new folder.
+pub fn export(folder: &Path) -> Outcome {
+    if folder.exists() {
+        return Err(Failure::input(format!(
+            "{}: it exists, and is not overwritten",
+            folder.display()
+        )));
+    }
+    unpack(folder).map_err(|cause| Failure::input(format!("{}: {cause}", folder.display())))
+}
+
+fn unpack(folder: &Path) -> io::Result<()> {
+    for (name, contents) in FILES {
+        let path = folder.join(name);
+        fs::create_dir_all(path.parent().unwrap_or(folder))?;
+        fs::write(path, contents)?;
+    }
+    Ok(())
 }

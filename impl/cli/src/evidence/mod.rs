@@ -1,6 +1,7 @@
 //! Claims, proofs and mutants.
 
 mod check;
+mod git;
 mod home;
 mod print;
 mod publish;
@@ -61,6 +62,14 @@ pub enum Command {
     },
     /// Check every claim that the installed tools can, run the differential test, and print one summary
     Check(check::Check),
+    /// Write the built-in models, ledger, results, theorems and vectors into a new folder
+    Export {
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+        /// Print one JSON document
+        #[arg(long)]
+        json: bool,
+    },
     /// Build the static site of claims, traces and notes
     Report(publish::Report),
     /// Print references to claims, pinned to the commit and the models' hashes
@@ -123,7 +132,7 @@ impl From<Error> for Failure {
 }
 
 impl Common {
-    fn home(&self) -> evidence::Result<Home> {
+    fn home(&self) -> Result<Home, Failure> {
         Home::find(self.models.as_deref(), self.ledger.as_deref())
     }
 
@@ -188,6 +197,14 @@ pub fn run(command: Command) -> Outcome {
         Command::Audit { common } => audit(&common),
         Command::Tie { write, common } => tie(write, &common),
         Command::Check(arguments) => check::run(&arguments),
+        Command::Export { folder, json } => {
+            home::export(&folder)?;
+            if json {
+                print_json(&json!({ "folder": folder.to_string_lossy() }))
+            } else {
+                Ok(())
+            }
+        }
         Command::Report(arguments) => publish::report(&arguments),
         Command::Cite(arguments) => publish::cite(&arguments),
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use kemtls::Variant;
 use kemtls::pki_types::PrivatePkcs8KeyDer;
 use kemtls_issuer::{Leaf, Request, SignatureAlgorithm, TestPki};
+use rustls::crypto::aws_lc_rs::default_provider;
 
 use crate::support::{VARIANTS, assert_refused, configs, echo, over_tcp, request};
 
@@ -18,7 +19,9 @@ fn assert_got_alert(outcome: std::io::Result<(usize, usize)>) {
 
 #[test]
 fn an_ordinary_client_gets_an_alert() {
-    let config = rustls::ClientConfig::builder()
+    let config = rustls::ClientConfig::builder_with_provider(Arc::new(default_provider()))
+        .with_safe_default_protocol_versions()
+        .unwrap()
         .with_root_certificates(rustls::RootCertStore::empty())
         .with_no_client_auth();
     let mut client =
@@ -41,7 +44,9 @@ fn an_ordinary_server_is_named_as_such() {
     )
     .unwrap();
     let key = PrivatePkcs8KeyDer::from(leaf.key.secret_pkcs8_der().to_vec());
-    let config = rustls::ServerConfig::builder()
+    let config = rustls::ServerConfig::builder_with_provider(Arc::new(default_provider()))
+        .with_safe_default_protocol_versions()
+        .unwrap()
         .with_no_client_auth()
         .with_single_cert(leaf.chain, key.into());
     let config = Arc::new(config.unwrap());

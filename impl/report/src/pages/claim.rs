@@ -127,7 +127,8 @@ fn specification(page: &Page, claim: &Claim, status: &Status) -> Markup {
     let codes = distinct(
         steps
             .iter()
-            .filter_map(|step| step.split_inclusive('_').next()).filter(|code| code.contains(|c: char| c.is_ascii_digit())),
+            .filter_map(|step| step.split_inclusive('_').next())
+            .filter(|code| code.contains(|c: char| c.is_ascii_digit())),
     );
     let excerpts: Vec<_> = codes
         .iter()

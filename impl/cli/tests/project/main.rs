@@ -1,0 +1,112 @@
+//! The project as a whole: its evidence commands, its notes, its manual and its layout.
+
+mod evidence;
+#[path = "../../src/evidence/git.rs"]
+mod git;
+mod layout;
+mod manual;
+mod notes;
+mod publishing;
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use tempfile::TempDir;
+
+fn checkout() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
+fn read(path: &str) -> String {
+    fs::read_to_string(checkout().join(path)).unwrap()
+}
+
+fn skip(what: &str, why: &str) {
+    writeln!(std::io::stderr(), "SKIPPED: {what}, because {why}").unwrap();
+}
+
+/// A folder outside the checkout with only `kemtls` in it, as after `cargo install`.
+fn install() -> TempDir {
+    let folder = TempDir::new().unwrap();
+    // Another process does the copying: a file that a forked test still held open could not be run.
+    assert!(
+        Command::new("cp")
+            .arg(env!("CARGO_BIN_EXE_kemtls"))
+            .arg(folder.path())
+            .status()
+            .unwrap()
+            .success()
+    );
+    folder
+}
+
+struct Output {
+    status: i32,
+    stdout: String,
+    stderr: String,
+}
+
+impl Output {
+    fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self {
+            status: output.status.code().unwrap(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
+    }
+
+    fn json(&self) -> serde_json::Value {
+        serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|_| panic!("no JSON; stderr: {}", self.stderr))
+    }
+
+    #[track_caller]
+    fn assert_fails(&self, status: i32, cause: &str) {
+        assert_eq!(self.status, status, "{}", self.stderr);
+        assert!(
+            self.stderr.contains(cause),
+            "{cause:?} is not in {:?}",
+            self.stderr
+        );
+    }
+}
+
+/// Runs the installed program with no prover on PATH.
+fn kemtls(folder: &Path, arguments: &[&str]) -> Output {
+    let installed = install();
+    let mut command = Command::new(installed.path().join("kemtls"));
+    Output::of(
+        command
+            .args(arguments)
+            .current_dir(folder)
+            .env("PATH", installed.path()),
+    )
+}
+
+/// An editable copy of the built-in evidence, in `copy/`.
+struct Exported(TempDir);
+
+impl Exported {
+    fn new() -> Self {
+        let folder = TempDir::new().unwrap();
+        assert_eq!(kemtls(folder.path(), &["export", "copy"]).status, 0);
+        Self(folder)
+    }
+
+    fn root(&self) -> PathBuf {
+        self.0.path().join("copy")
+    }
+
+    fn append(&self, file: &str, text: &str) {
+        fs::OpenOptions::new()
+            .append(true)
+            .open(self.root().join(file))
+            .unwrap()
+            .write_all(text.as_bytes())
+            .unwrap();
+    }
+}

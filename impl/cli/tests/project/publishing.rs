@@ -1,0 +1,206 @@
+//! `report` and `cite`.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use kemtls_evidence::Project;
+
+use crate::{Exported, Output, kemtls};
+
+const HOSTILE: &str = r#"<script>alert(1)</script> & 100% {sure} "quoted""#;
+
+fn git(copy: &Exported, arguments: &[&str]) -> String {
+    let identity = [
+        "-c",
+        "user.name=Test",
+        "-c",
+        "user.email=test@example.org",
+        "-c",
+        "commit.gpgsign=false",
+    ];
+    let output = Command::new("git")
+        .args(identity)
+        .args(arguments)
+        .current_dir(copy.root())
+        .output()
+        .unwrap();
+    assert!(output.status.success());
+    String::from_utf8(output.stdout).unwrap().trim().to_owned()
+}
+
+fn commit(copy: &Exported) -> String {
+    for arguments in [
+        &["init"][..],
+        &["add", "."],
+        &["commit", "--message=Evidence"],
+    ] {
+        git(copy, arguments);
+    }
+    git(copy, &["rev-parse", "HEAD"])
+}
+
+/// With git on PATH, unlike `kemtls`.
+fn cite(copy: &Exported, arguments: &[&str]) -> Output {
+    Output::of(
+        Command::new(env!("CARGO_BIN_EXE_kemtls"))
+            .arg("cite")
+            .args(arguments)
+            .current_dir(copy.root()),
+    )
+}
+
+fn with_hostile_statement() -> Exported {
+    let copy = Exported::new();
+    let checks = "tamarin = { model = 'pdk.spthy', lemma = 'honest_run' }\nproverif = { model = 'pdk.pv', query = 'honest_run' }";
+    let entry = format!(
+        "\n[[claim]]\nids = ['pdk/hostile']\nstatement = '{HOSTILE}'\nexpected = 'holds'\nkind = 'witness'\n{checks}\n"
+    );
+    copy.append("proofs-notes/claims.toml", &entry);
+    copy.append(
+        "proofs-notes/comparison.md",
+        &format!("\n{HOSTILE} [link](javascript:alert(1))\n"),
+    );
+    copy
+}
+
+#[test]
+fn a_reference_is_pinned_and_says_what_was_proved() {
+    let copy = with_hostile_statement();
+    cite(&copy, &["pdk/forward-secrecy"]).assert_fails(1, "no git commit");
+    let head = commit(&copy);
+    let claim =
+        &kemtls(&copy.root(), &["claims", "pdk/forward-secrecy", "--json"]).json()["claims"][0];
+    for format in ["bibtex", "kramdown-rfc", "xml2rfc"] {
+        let reference = cite(&copy, &["pdk/forward-secrecy", "--format", format]).stdout;
+        let [statement, hash] = [&claim["statement"], &claim["results"][0]["model_hash"]]
+            .map(|value| value.as_str().unwrap());
+        for part in [
+            &head,
+            statement,
+            hash,
+            "symbolic model",
+            "authkem-05",
+            "Attacker: ",
+        ] {
+            assert!(reference.contains(part), "{part} is not in {reference}");
+        }
+    }
+    assert!(
+        cite(&copy, &["all/early-data-replay"])
+            .stdout
+            .contains("found this attack")
+    );
+    assert!(
+        cite(&copy, &["pdk/hostile"])
+            .stdout
+            .contains(r"\& 100\% \textbraceleft{}sure")
+    );
+    assert!(
+        cite(&copy, &["pdk/hostile", "--format", "xml2rfc"])
+            .stdout
+            .contains("&lt;script&gt;")
+    );
+    assert!(
+        cite(&copy, &["pdk/hostile", "--format", "kramdown-rfc"])
+            .stdout
+            .contains(r#"\\{sure\\} \"quoted\""#)
+    );
+}
+
+#[test]
+fn an_uncommitted_stale_or_unknown_result_is_not_cited() {
+    let copy = Exported::new();
+    commit(&copy);
+    cite(&copy, &["pdk/no-such-claim"]).assert_fails(2, "no claim matches");
+    copy.append("proofs-notes/claims.toml", "# reworded\n");
+    cite(&copy, &["pdk/honest-run"]).assert_fails(1, "uncommitted changes");
+
+    copy.append("models/proverif/pdk.pv", "(* edited *)\n");
+    fs::remove_file(copy.root().join("proofs-notes/results/tamarin/kemtls.json")).unwrap();
+    commit(&copy);
+    cite(&copy, &["kemtls/honest-run"]).assert_fails(1, "unknown");
+    let refused = cite(&copy, &["all/honest-run", "pdk/honest-run"]);
+    refused.assert_fails(1, "stale");
+    assert_eq!(refused.stdout, "");
+}
+
+#[test]
+fn the_site_is_whole_offline_and_escapes_its_text() {
+    let copy = with_hostile_statement();
+    let report = kemtls(&copy.root(), &["report", "site"]);
+    assert_eq!(report.status, 0, "{}", report.stderr);
+    let project = Project::at(&copy.root()).unwrap();
+    let pages = project.read_folder("site", "html").unwrap();
+    for (path, html) in &pages {
+        assert!(
+            !html.contains("<script")
+                && !html.contains(" src=")
+                && !html.contains("href=\"javascript"),
+            "{path}"
+        );
+        for target in html
+            .split(" href=\"")
+            .skip(1)
+            .filter_map(|rest| rest.split(['"', '#']).next())
+        {
+            let inside = copy
+                .root()
+                .join(Path::new(path).parent().unwrap())
+                .join(target);
+            assert!(
+                target.starts_with("https://") || inside.exists(),
+                "{path} links to {target}"
+            );
+        }
+    }
+    for claim in project.ledger().unwrap().claims {
+        let page = &pages[&format!("site/claims/{}.html", claim.id)];
+        assert!(
+            page.matches("<figure>").count() >= claim.checks.len(),
+            "{} lacks a source",
+            claim.id
+        );
+        assert!(
+            !claim.expects_trace() || page.contains("<svg") || page.contains("open</span>"),
+            "{} lacks a chart",
+            claim.id
+        );
+    }
+    assert!(pages["site/claims/pdk/hostile.html"].contains("&lt;script&gt;alert(1)"));
+    let secrecy = &pages["site/claims/kemtls/application-secrecy.html"];
+    for part in [
+        "lemma application_secrecy",
+        "claim_application_secrecy",
+        "no-sss",
+        "pub fn encapsulate_to_server",
+    ] {
+        assert!(secrecy.contains(part), "{part}");
+    }
+    let variant = &pages["site/variants/kemtls-mutual.html"];
+    for part in [
+        "[s ahs] KEMEncapsulation",
+        "Authenticated Handshake and SSc",
+        "<td>Main</td><td>the client's Finished</td>",
+    ] {
+        assert!(variant.contains(part), "{part}");
+    }
+}
+
+#[test]
+fn a_report_replaces_only_an_earlier_one_and_warns_of_stale_records() {
+    let copy = Exported::new();
+    fs::create_dir(copy.root().join("mine")).unwrap();
+    fs::write(copy.root().join("mine/index.html"), "mine").unwrap();
+    kemtls(&copy.root(), &["report", "mine"]).assert_fails(2, "would be overwritten");
+    assert_eq!(
+        fs::read_to_string(copy.root().join("mine/index.html")).unwrap(),
+        "mine"
+    );
+
+    assert_eq!(kemtls(&copy.root(), &["report", "site"]).status, 0);
+    copy.append("models/proverif/pdk.pv", "(* edited *)\n");
+    kemtls(&copy.root(), &["report", "site"]).assert_fails(1, "stale");
+    let page = fs::read_to_string(copy.root().join("site/claims/pdk/honest-run.html")).unwrap();
+    assert!(page.contains("Do not cite this report") && page.contains("badge wrong"));
+}
