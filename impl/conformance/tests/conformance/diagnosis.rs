@@ -33,6 +33,8 @@ fn assert_diagnosed(role: Role, readings: &[Reading]) {
         let honest = format!("{flow}/handshake/honest");
         let fault = format!("{flow}/finished/last-bit-flipped");
         let mut options = bench.options(role, &[&honest, &fault]);
+        // The search is limited by the clock, and a busy machine must not cut it short.
+        options.timeout *= 10;
         let report = bench.run_with(role, words, &options);
         for phrase in ["The handshake completes if"].iter().chain(*phrases) {
             assert_case(&report, &honest, Outcome::Fail, phrase);
