@@ -15,7 +15,10 @@ use crate::protocol::{self, Certified, ClientSetup, Hex, ProfileData, ServerSetu
 
 /// Key generation would otherwise cost as much as the handshake.
 #[derive(Default)]
-pub struct Identities(HashMap<(Vec<u8>, u16), (Arc<protocol::Identity>, Arc<Identity>)>);
+pub struct Identities(HashMap<(Vec<u8>, u16), Made>);
+
+/// What was asked for, and what was made of it.
+type Made = (Arc<protocol::Identity>, Arc<Identity>);
 
 impl Identities {
     fn get(
