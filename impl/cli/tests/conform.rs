@@ -218,7 +218,7 @@ fn a_signal_to_the_tester_stops_the_client() {
 fn rustls(test: &str) -> Option<(PathBuf, PathBuf)> {
     let Some(checkout) = std::env::var_os(RUSTLS_VARIABLE) else {
         let line = format!("SKIPPED: {test}, because {RUSTLS_VARIABLE} is not set");
-        writeln!(std::io::stderr(), "{line}").unwrap();
+        _ = writeln!(std::io::stderr(), "{line}");
         return None;
     };
     let checkout = fs::canonicalize(checkout).unwrap();

@@ -52,11 +52,10 @@ fn text(path: &Path) -> &str {
 fn has_python(test: &str) -> bool {
     let found = Command::new("python3").arg("--version").output().is_ok();
     if !found {
-        writeln!(
+        _ = writeln!(
             std::io::stderr(),
             "SKIPPED: {test}, because python3 is not on PATH"
-        )
-        .unwrap();
+        );
     }
     found
 }

@@ -65,11 +65,10 @@ fn assert_breaks(
         (Prover::ProVerif, proverif::file(&scenario, &sides)),
     ] {
         let Ok(tool) = Tool::find(&project, prover) else {
-            writeln!(
+            _ = writeln!(
                 std::io::stderr(),
                 "SKIPPED: breaking the tie in {prover}, because it is not installed"
-            )
-            .unwrap();
+            );
             continue;
         };
         // A run that the model has no notation for is refused before any prover sees it.

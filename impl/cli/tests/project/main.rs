@@ -24,7 +24,7 @@ fn read(path: &str) -> String {
 }
 
 fn skip(what: &str, why: &str) {
-    writeln!(std::io::stderr(), "SKIPPED: {what}, because {why}").unwrap();
+    _ = writeln!(std::io::stderr(), "SKIPPED: {what}, because {why}");
 }
 
 /// A folder outside the checkout with only `kemtls` in it, as after `cargo install`.

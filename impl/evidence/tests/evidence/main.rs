@@ -69,11 +69,10 @@ fn installed(prover: Prover) -> Option<Tool> {
     let tool = Tool::find(&checkout(), prover).ok();
     if tool.is_none() {
         let program = prover.program();
-        writeln!(
+        _ = writeln!(
             std::io::stderr(),
             "SKIPPED: runs of the real {prover}, because {program} is not installed"
-        )
-        .unwrap();
+        );
     }
     tool
 }

@@ -27,11 +27,10 @@ pub fn public_data(folder: &str, what: &str) -> Option<PathBuf> {
         .join("../../../shared")
         .join(folder);
     if !path.exists() {
-        writeln!(
+        _ = writeln!(
             io::stderr(),
             "SKIPPED: {what}, because ../shared/{folder} is absent"
-        )
-        .unwrap();
+        );
     }
     path.exists().then_some(path)
 }

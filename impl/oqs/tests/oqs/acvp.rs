@@ -11,11 +11,10 @@ fn load(name: &str) -> Option<Value> {
         env!("CARGO_MANIFEST_DIR")
     );
     let Ok(text) = std::fs::read(path) else {
-        writeln!(
+        _ = writeln!(
             std::io::stderr(),
             "SKIPPED: liboqs against {name}, because the file is absent"
-        )
-        .unwrap();
+        );
         return None;
     };
     Some(serde_json::from_slice(&text).unwrap())
