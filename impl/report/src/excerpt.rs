@@ -13,7 +13,8 @@ type Files<'a> = dyn Iterator<Item = (&'a String, &'a String)> + 'a;
 
 /// The paragraphs that state a claim, with the comment above. Conditionals can make it several.
 pub fn statement<'a>(files: &mut Files<'a>, check: &Check) -> Vec<Excerpt<'a>> {
-    let name = escape(check.name.rsplit('.').next().unwrap_or_default());
+    let word = check.name.rsplit('.').next().unwrap_or_default();
+    let name = escape(word);
     let (marker, end) = match check.prover {
         Prover::Tamarin => (
             format!(r"(?m)^(lemma|diffLemma) {name}\b"),
@@ -22,7 +23,7 @@ pub fn statement<'a>(files: &mut Files<'a>, check: &Check) -> Vec<Excerpt<'a>> {
         Prover::ProVerif => (format!(r"\bclaim_{name}\b"), r"\n\n"),
         Prover::Lean => (format!(r"(?m)^theorem (\w+\.)*{name}\s"), r"\n\n"),
     };
-    let mut excerpts = find(files, &marker, end);
+    let mut excerpts = find(files, word, &marker, end);
     // Several ProVerif queries share one paragraph that only declares their variables.
     excerpts.retain(|excerpt| check.prover != Prover::ProVerif || excerpt.text.contains('('));
     excerpts
@@ -30,14 +31,15 @@ pub fn statement<'a>(files: &mut Files<'a>, check: &Check) -> Vec<Excerpt<'a>> {
 
 /// The functions whose doc comment starts with this step's name.
 pub fn step<'a>(files: &mut Files<'a>, step: &str) -> Vec<Excerpt<'a>> {
-    find(files, &format!(r"(?m)^/// .*\b{}", escape(step)), r"\n\}\n")
+    find(files, step, &format!(r"(?m)^/// .*\b{}", escape(step)), r"\n\}\n")
 }
 
-fn find<'a>(files: &mut Files<'a>, marker: &str, end: &str) -> Vec<Excerpt<'a>> {
+/// Only files with `word` in them are searched, since the patterns are slow.
+fn find<'a>(files: &mut Files<'a>, word: &str, marker: &str, end: &str) -> Vec<Excerpt<'a>> {
     let [marker, end] =
         [marker, end].map(|pattern| Regex::new(pattern).expect("names are escaped"));
     let mut excerpts = Vec::new();
-    for (path, text) in files {
+    for (path, text) in files.filter(|(_, text)| text.contains(word)) {
         let mut done = 0;
         while let Some(found) = marker.find_at(text, done) {
             let start = text[..found.start()]

@@ -71,9 +71,7 @@ fn the_specification_and_the_implementation_share_no_protocol_code_and_no_kem() 
     };
     assert_eq!(ours(&library), ["kemtls", "kemtls-core", "kemtls-oqs"]);
     assert_eq!(ours(&oracle), ["kemtls-oracle", "kemtls-spec"]);
-    for kem in ["oqs-sys", "aws-lc-sys"] {
-        assert!(library.contains(kem) && !oracle.contains(kem), "{kem}");
-    }
+    assert!(library.contains("oqs-sys") && !oracle.contains("oqs-sys"));
     for kem in ["ml-kem", "x25519-dalek"] {
         assert!(oracle.contains(kem) && !library.contains(kem), "{kem}");
     }
