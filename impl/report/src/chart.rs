@@ -50,7 +50,7 @@ impl Chart {
                     if count == 1 {
                         role.to_owned()
                     } else {
-                        format!("{role} session {number}")
+                        format!("{role} {number}")
                     }
                 })
                 .collect()

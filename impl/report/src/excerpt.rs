@@ -31,7 +31,12 @@ pub fn statement<'a>(files: &mut Files<'a>, check: &Check) -> Vec<Excerpt<'a>> {
 
 /// The functions whose doc comment starts with this step's name.
 pub fn step<'a>(files: &mut Files<'a>, step: &str) -> Vec<Excerpt<'a>> {
-    find(files, step, &format!(r"(?m)^/// .*\b{}", escape(step)), r"\n\}\n")
+    find(
+        files,
+        step,
+        &format!(r"(?m)^/// .*\b{}", escape(step)),
+        r"\n\}\n",
+    )
 }
 
 /// Only files with `word` in them are searched, since the patterns are slow.

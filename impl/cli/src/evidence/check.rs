@@ -115,8 +115,7 @@ fn summary(
         table(&rows)
     );
     text += &match audit_problems {
-        0 => "Records:           current, with a witness and a mutant for each security claim\n"
-            .into(),
+        0 => "Records:           current; each safety claim has a witness and a mutant\n".into(),
         count => format!("Records:           {count} PROBLEMS\n"),
     };
     text += &format!(

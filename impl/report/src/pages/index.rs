@@ -85,7 +85,8 @@ fn tools(page: &Page) -> Markup {
                 }
             }
             @if let Some(extraction) = &evidence.extraction {
-                li { "hax " (extraction.hax) ". " @if let Some(patch) = &extraction.patched { (patch) } }
+                li { "Lean's time leaves out the modules that it had already built." }
+                li { (extraction.hax) ". " @if let Some(patch) = &extraction.patched { (patch) } }
             }
         }
     }
