@@ -71,8 +71,14 @@ fn assert_breaks(
             );
             continue;
         };
-        // A run that the model has no notation for is refused before any prover sees it.
-        let Ok(lemma) = lemma else { continue };
+        // A flight that fits no step of the model is refused before any prover sees it.
+        let lemma = match lemma {
+            Ok(lemma) => lemma,
+            Err(refusal) => {
+                assert!(refusal.contains("has no step that sends"), "{refusal}");
+                continue;
+            }
+        };
         let copy = tempfile::tempdir().unwrap();
         let model = Model::load(
             &project,
