@@ -58,6 +58,8 @@ pub(crate) fn initialize() {
         // SAFETY: `hook` has the signature that liboqs asks for. `Once` orders this write of
         // liboqs's function pointer before every read that this crate causes.
         unsafe { oqs::ffi::rand::OQS_randombytes_custom_algorithm(Some(hook)) };
+        // SAFETY: likewise, `Once` keeps this crate's other threads out of liboqs until now.
+        unsafe { crate::sha3_hooks::install() };
     });
 }
 

@@ -19,6 +19,9 @@
 //! On first use this crate installs liboqs's process-wide randomness hook. Calls made by others
 //! get the operating system's randomness through it. If they replace the hook, encapsulation here
 //! fails with [`Error::CoinsIgnored`].
+//!
+//! It also installs liboqs's SHA-3 callbacks, for [`Precomputed`]. Calls made by others go through
+//! them to liboqs's own code. If they replace the callbacks, decapsulation here is only slower.
 
 #![warn(missing_docs, clippy::undocumented_unsafe_blocks)]
 
@@ -26,6 +29,8 @@ mod coins;
 #[cfg(feature = "more-algorithms")]
 mod falcon;
 mod kem;
+mod precomputed;
+mod sha3_hooks;
 
 use std::fmt;
 
@@ -35,6 +40,7 @@ use zeroize::Zeroizing;
 #[cfg(feature = "more-algorithms")]
 pub use falcon::Falcon;
 pub use kem::Kem;
+pub use precomputed::Precomputed;
 
 /// Secret bytes: wiped on drop, compared in constant time and never printed.
 pub struct Secret(Zeroizing<Vec<u8>>);

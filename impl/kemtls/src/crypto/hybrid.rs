@@ -127,7 +127,10 @@ impl XWingKey {
         shake::Update::update(&mut shake, sized::<32>(seed)?);
         let mut seeds = Zeroizing::new([0; SIZES.seed]);
         shake.finalize_xof().read(&mut seeds[..]);
-        HybridKey::new(&seeds[..]).map(Self)
+        let key = HybridKey::new(&seeds[..])?;
+        // X-Wing only ever authenticates.
+        let ml_kem = key.ml_kem.long_term()?;
+        Ok(Self(HybridKey { ml_kem, ..key }))
     }
 }
 

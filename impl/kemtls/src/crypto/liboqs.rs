@@ -2,6 +2,7 @@
 
 use kemtls_core::Error;
 use kemtls_core::provider::{DecapsulationKey, Kem, KemSizes, SharedSecret};
+use kemtls_oqs::Precomputed;
 use zeroize::Zeroizing;
 
 use super::{fill, sized};
@@ -41,6 +42,7 @@ pub(crate) struct LiboqsKey {
     kem: kemtls_oqs::Kem,
     public_key: Vec<u8>,
     secret_key: Zeroizing<Vec<u8>>,
+    precomputed: Option<Precomputed>,
 }
 
 impl LiboqsKey {
@@ -50,6 +52,7 @@ impl LiboqsKey {
             kem,
             public_key,
             secret_key: secret_key.into_zeroizing(),
+            precomputed: None,
         })
     }
 
@@ -64,7 +67,14 @@ impl LiboqsKey {
             kem,
             public_key: public_key.to_vec(),
             secret_key: Zeroizing::new(secret_key.to_vec()),
+            precomputed: None,
         })
+    }
+
+    /// Spends one decapsulation to make every later one faster.
+    pub(crate) fn long_term(mut self) -> Result<Self, Error> {
+        self.precomputed = Some(self.kem.precompute(&self.secret_key).map_err(convert)?);
+        Ok(self)
     }
 
     pub(crate) fn expanded(&self) -> &[u8] {
@@ -78,11 +88,11 @@ impl DecapsulationKey for LiboqsKey {
     }
 
     fn decapsulate(&self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
-        let secret = self
-            .kem
-            .decapsulate(&self.secret_key, ciphertext)
-            .map_err(convert)?;
-        Ok(SharedSecret::new(secret.expose()))
+        let secret = match &self.precomputed {
+            Some(precomputed) => precomputed.decapsulate(&self.secret_key, ciphertext),
+            None => self.kem.decapsulate(&self.secret_key, ciphertext),
+        };
+        Ok(SharedSecret::new(secret.map_err(convert)?.expose()))
     }
 }
 

@@ -82,6 +82,8 @@ fn encapsulation_decapsulation_and_key_checks() {
             "decapsulation" => {
                 let secret = kem.decapsulate(&dk, &bytes(case, "c")).unwrap();
                 assert_eq!(secret.expose(), bytes(case, "k"));
+                let precomputed = kem.precompute(&dk).unwrap();
+                assert_eq!(precomputed.decapsulate(&dk, &bytes(case, "c")), Ok(secret));
             }
             "encapsulationKeyCheck" => {
                 assert_eq!(kem.check_public_key(&ek).is_ok(), case["testPassed"])

@@ -2,3 +2,4 @@
 
 mod acvp;
 mod generated;
+mod precomputed;
