@@ -85,7 +85,7 @@ struct SystemRandom;
 
 impl Random for SystemRandom {
     fn fill(&self, _: Purpose, bytes: &mut [u8]) -> Result<(), Error> {
-        aws_lc_rs::rand::fill(bytes).map_err(|_| Error::Provider("no randomness is available"))
+        getrandom::fill(bytes).map_err(|_| Error::Provider("no randomness is available"))
     }
 }
 
