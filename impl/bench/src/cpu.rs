@@ -3,7 +3,7 @@
 use std::hint::black_box;
 
 use anyhow::Result;
-use kemtls_oqs::{Kem, Secret};
+use kemtls_oqs::{Kem, Precomputed, Secret};
 
 use crate::exchange::Wire;
 use crate::measure::{Meter, Samples};
@@ -50,17 +50,21 @@ impl Subject {
     }
 }
 
-/// What a `kemtls` server cannot avoid: one encapsulation and one decapsulation in liboqs.
+/// The two liboqs calls of a `kemtls` server: one encapsulation and one decapsulation.
 struct Floor {
     public_key: Vec<u8>,
     secret_key: Secret,
+    precomputed: Option<Precomputed>,
     rounds: Samples,
 }
 
 impl Floor {
-    fn new() -> Result<Self> {
+    /// Without `precompute` the calls are liboqs's as it comes. With it they are the server's own.
+    fn new(precompute: bool) -> Result<Self> {
         let (public_key, secret_key) = Kem::MlKem768.key_pair_from_seed(&[1; 64])?;
+        let precomputed = precompute.then(|| Kem::MlKem768.precompute(secret_key.expose()));
         Ok(Self {
+            precomputed: precomputed.transpose()?,
             public_key,
             secret_key,
             rounds: Samples::default(),
@@ -69,7 +73,10 @@ impl Floor {
 
     fn calls(&self, number: u32) -> Result<()> {
         let (ciphertext, _) = Kem::MlKem768.encapsulate(&self.public_key, &[number as u8; 32])?;
-        black_box(Kem::MlKem768.decapsulate(self.secret_key.expose(), &ciphertext)?);
+        black_box(match &self.precomputed {
+            Some(precomputed) => precomputed.decapsulate(self.secret_key.expose(), &ciphertext)?,
+            None => Kem::MlKem768.decapsulate(self.secret_key.expose(), &ciphertext)?,
+        });
         Ok(())
     }
 
@@ -87,8 +94,10 @@ pub fn ratios(report: &mut Report, effort: usize) -> Result<()> {
     let mut ours = Subject::new(Protocol::KEMTLS, Algorithms::LEVEL_3)?;
     let mut mldsa = Subject::new(Protocol::Tls, Algorithms::LEVEL_3)?;
     let mut ecdsa = Subject::new(Protocol::Tls, Algorithms::CLASSICAL)?;
-    let (mut floor, mut wire) = (Floor::new()?, Wire::new());
-    for _ in 0..100 * effort {
+    let (mut floor, mut precomputed) = (Floor::new(false)?, Floor::new(true)?);
+    let mut wire = Wire::new();
+    for _ in 0..200 * effort {
+        precomputed.round(wire.meter)?;
         floor.round(wire.meter)?;
         for subject in [&mut ours, &mut ecdsa, &mut mldsa] {
             subject.round(&mut wire)?;
@@ -100,12 +109,17 @@ pub fn ratios(report: &mut Report, effort: usize) -> Result<()> {
     report.ratio("server_vs_floor", &ours.server.over(&floor.rounds), 1.5);
 
     let mut table = tabulate("ratio_terms", &[ours, mldsa, ecdsa]);
-    table.push(row![
-        "liboqs alone",
-        "ML-KEM-768",
-        rounded(floor.rounds.median(), 1),
-        ()
-    ]);
+    for (name, calls) in [
+        ("liboqs alone", floor),
+        ("liboqs with a precomputed key", precomputed),
+    ] {
+        table.push(row![
+            name,
+            "ML-KEM-768",
+            rounded(calls.rounds.median(), 1),
+            ()
+        ]);
+    }
     report.add(&table);
     Ok(())
 }

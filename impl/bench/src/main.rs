@@ -36,6 +36,9 @@ struct Arguments {
     /// Where bench.json and bench/ go.
     #[arg(long, default_value = "target", value_name = "DIR")]
     out: PathBuf,
+    /// What delays, paces and drops packets. By default netem, if the kernel has it.
+    #[arg(long)]
+    emulator: Option<Emulator>,
     /// The child process of the memory measurement.
     #[arg(long, hide = true)]
     hold: Option<String>,
@@ -61,8 +64,27 @@ enum Part {
     Microcontroller,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+enum Emulator {
+    /// The kernel's, on a veth pair.
+    Netem,
+    /// A thread of this program, between two TUN devices.
+    UserSpace,
+}
+
+#[cfg(target_os = "linux")]
+impl Emulator {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Netem => "netem",
+            Self::UserSpace => "user-space",
+        }
+    }
+}
+
 impl Part {
-    fn run(self, report: &mut Report, effort: usize) -> Result<()> {
+    fn run(self, report: &mut Report, arguments: &Arguments) -> Result<()> {
+        let effort = arguments.effort.into();
         match self {
             Self::Ratios => cpu::ratios(report, effort).and_then(|()| bulk::run(report, effort)),
             Self::Cpu => cpu::variants(report, effort),
@@ -73,7 +95,7 @@ impl Part {
             Self::Difftest => difftest::run(report, effort),
             Self::Bytes => bytes::run(report),
             #[cfg(target_os = "linux")]
-            Self::Latency => latency::run(report, effort),
+            Self::Latency => latency::run(report, effort, arguments.emulator),
             #[cfg(not(target_os = "linux"))]
             Self::Latency => {
                 report.skip("latency", "only Linux has network namespaces".into());
@@ -110,7 +132,7 @@ fn run(arguments: Arguments) -> Result<()> {
     let result = parts.try_for_each(|part| {
         let description = part.to_possible_value().expect("no part is hidden");
         eprintln!("Measuring: {}", description.get_name());
-        part.run(&mut report, arguments.effort.into())
+        part.run(&mut report, &arguments)
     });
     // What was measured before a failure is kept.
     report.finish().and(result)

@@ -1,7 +1,8 @@
 //! What a client waits for, over real TCP on slow, distant and lossy links.
 
-mod hosts;
 mod link;
+mod network;
+mod series;
 
 use std::thread;
 use std::time::Duration;
@@ -12,8 +13,9 @@ use crate::exchange::Timeline;
 use crate::measure::Samples;
 use crate::report::{Report, Table, rounded};
 use crate::setup::{Algorithms, Endpoints, Protocol};
-use crate::{join, plot, row};
+use crate::{Emulator, join, plot, row};
 use link::Link;
+use network::Network;
 
 // From the KEMTLS-PDK paper.
 const NEAR: Link = Link::new("31.1 ms, 1000 Mbit/s", 31_100, 1e9);
@@ -48,18 +50,34 @@ impl Outcome {
     }
 }
 
-pub fn run(report: &mut Report, effort: usize) -> Result<()> {
-    if let Err(error) = hosts::probe() {
-        report.skip("latency", format!("{error:#}"));
-        return Ok(());
+/// The emulator that was asked for, or else the first that works here.
+fn choose(wanted: Option<Emulator>) -> Result<Emulator> {
+    let probe = |emulator| Network::new(emulator, NEAR, 10).map(|_| emulator);
+    match wanted {
+        Some(emulator) => probe(emulator),
+        None => probe(Emulator::Netem).or_else(|_| probe(Emulator::UserSpace)),
     }
+}
+
+pub fn run(report: &mut Report, effort: usize, wanted: Option<Emulator>) -> Result<()> {
+    let emulator = match choose(wanted) {
+        Ok(emulator) => emulator,
+        Err(error) => {
+            report.skip("latency", format!("{error:#}"));
+            return Ok(());
+        }
+    };
+    let mut method = Table::new("latency_method", &["emulator"]);
+    method.push(row![emulator.name()]);
+    report.add(&method);
+
     let (links, windows, losses) = (links(effort), windows(effort), losses(effort));
     // They mostly sleep, so all run at once.
     let experiments = links.iter().chain(&windows).chain(&losses);
     let outcomes: Vec<_> = thread::scope(|scope| {
         let threads: Vec<_> = experiments
             .zip(0..)
-            .map(|(&experiment, seed)| scope.spawn(move || conduct(experiment, seed)))
+            .map(|(&experiment, seed)| scope.spawn(move || conduct(experiment, emulator, seed)))
             .collect();
         threads.into_iter().map(join).collect::<Result<_>>()
     })?;
@@ -164,7 +182,7 @@ fn losses(effort: usize) -> Vec<Experiment> {
     experiments
 }
 
-fn conduct(experiment: Experiment, seed: u64) -> Result<Outcome> {
+fn conduct(experiment: Experiment, emulator: Emulator, seed: u64) -> Result<Outcome> {
     let Experiment {
         protocol,
         algorithms,
@@ -172,10 +190,9 @@ fn conduct(experiment: Experiment, seed: u64) -> Result<Outcome> {
         window,
         count,
     } = experiment;
-    let timelines = hosts::measure(
+    let timelines = series::measure(
         &Endpoints::new(protocol, algorithms)?,
-        link,
-        window,
+        &Network::new(emulator, link, window)?,
         count,
         seed,
     )?;
