@@ -35,7 +35,8 @@ pub fn bars(path: &Path, axis: &str, parts: [&str; 2], rows: &[(String, [f64; 2]
     chart
         .configure_mesh()
         .disable_y_mesh()
-        .max_light_lines(0)
+        // Asked for no lines on an axis of integers, plotters overflows.
+        .x_max_light_lines(0)
         .label_style(FONT)
         .x_desc(axis)
         .x_labels(8)
@@ -116,4 +117,18 @@ pub fn lines(
 
 fn swatch((x, y): (i32, i32), colour: RGBColor) -> Rectangle<(i32, i32)> {
     Rectangle::new([(x + 8, y - 5), (x + 20, y + 5)], colour.filled())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_bar_has_its_label() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let rows = ["first", "second", "a < b"].map(|label| (label.to_owned(), [1.0, 2.0]));
+        super::bars(file.path(), "bytes", ["keys", "framing"], &rows).unwrap();
+        let svg = std::fs::read_to_string(file.path()).unwrap();
+        for text in ["first", "second", "a &lt; b", "framing"] {
+            assert!(svg.contains(text), "{text}");
+        }
+    }
 }
