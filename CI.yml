@@ -16,6 +16,8 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: make test
+      - run: make test-more-algorithms
+      - run: rustup target add thumbv7em-none-eabi
       - run: make lint
 
   check:

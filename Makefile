@@ -1,6 +1,6 @@
 KEMTLS := target/release/kemtls
 
-.PHONY: check test prove extract bench report lint build setup
+.PHONY: check test test-more-algorithms prove extract bench report lint build setup
 .NOTPARALLEL:
 
 # Every claim that the installed tools can check, then the differential test, in one summary.
@@ -10,6 +10,10 @@ check: build
 
 test: setup
 	@scripts/test
+
+# Apart from `test`, because these algorithms add minutes to the C build.
+test-more-algorithms: setup
+	cargo test --locked --all-features -p kemtls -p kemtls-oqs -p kemtls-issuer -p kemtls-bench
 
 prove: build
 	$(KEMTLS) tie
