@@ -34,12 +34,13 @@ impl Identity {
         chain: Vec<CertificateDer<'static>>,
         spki: &[u8],
         kem: AuthKem,
-        key: Box<dyn DecapsulationKey>,
+        mut key: Box<dyn DecapsulationKey>,
     ) -> Result<Self, Error> {
         require(
             chain.iter().all(|der| !der.is_empty()),
             "a certificate in the chain is empty",
         )?;
+        key.precompute()?;
         Ok(Self {
             certificate_message: Certificate::encode(&chain)?,
             chain,

@@ -237,6 +237,11 @@ pub trait DecapsulationKey: Send + Sync {
     /// A wrong length or an all-zero X25519 result is [`Error::InvalidCiphertext`]. Any other
     /// corrupted ciphertext gives an unrelated secret and no error.
     fn decapsulate(&self, ciphertext: &[u8]) -> Result<SharedSecret, Error>;
+
+    /// Called once on a long-term key, for work that makes each later decapsulation faster.
+    fn precompute(&mut self) -> Result<(), Error> {
+        Ok(())
+    }
 }
 
 /// A KEM's output. It is zeroized when dropped and never printed.

@@ -127,10 +127,7 @@ impl XWingKey {
         shake::Update::update(&mut shake, sized::<32>(seed)?);
         let mut seeds = Zeroizing::new([0; SIZES.seed]);
         shake.finalize_xof().read(&mut seeds[..]);
-        let key = HybridKey::new(&seeds[..])?;
-        // X-Wing only ever authenticates.
-        let ml_kem = key.ml_kem.long_term()?;
-        Ok(Self(HybridKey { ml_kem, ..key }))
+        HybridKey::new(&seeds[..]).map(Self)
     }
 }
 
@@ -145,6 +142,10 @@ impl DecapsulationKey for XWingKey {
             ciphertext,
             self.public_key(),
         ))
+    }
+
+    fn precompute(&mut self) -> Result<(), Error> {
+        self.0.ml_kem.precompute()
     }
 }
 

@@ -71,12 +71,6 @@ impl LiboqsKey {
         })
     }
 
-    /// Spends one decapsulation to make every later one faster.
-    pub(crate) fn long_term(mut self) -> Result<Self, Error> {
-        self.precomputed = Some(self.kem.precompute(&self.secret_key).map_err(convert)?);
-        Ok(self)
-    }
-
     pub(crate) fn expanded(&self) -> &[u8] {
         &self.secret_key
     }
@@ -93,6 +87,11 @@ impl DecapsulationKey for LiboqsKey {
             None => self.kem.decapsulate(&self.secret_key, ciphertext),
         };
         Ok(SharedSecret::new(secret.map_err(convert)?.expose()))
+    }
+
+    fn precompute(&mut self) -> Result<(), Error> {
+        self.precomputed = Some(self.kem.precompute(&self.secret_key).map_err(convert)?);
+        Ok(())
     }
 }
 

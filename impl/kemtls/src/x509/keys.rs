@@ -176,9 +176,7 @@ fn decapsulation_key(
     };
     let wrong_length = |_| malformed(format!("wrong length for {algorithm}"));
     Ok(match algorithm.liboqs() {
-        Some(kem) if kem.is_ml_kem() => {
-            Box::new(ml_kem_key(kem, body)?.long_term().map_err(inconsistent)?)
-        }
+        Some(kem) if kem.is_ml_kem() => Box::new(ml_kem_key(kem, body)?),
         // No standard form exists. As in oqs-provider, the public key follows the secret one.
         Some(kem) => {
             let halves = octets()?.split_at_checked(kem.secret_key_len());

@@ -35,6 +35,22 @@ fn wrong_lengths_are_refused_and_damage_only_changes_the_secret() {
 }
 
 #[test]
+fn precomputing_changes_no_secret() {
+    for kem in every_kem() {
+        let mut key = kem.generate(&vec![1; kem.sizes().seed]).unwrap();
+        let (ciphertext, secret) = encapsulate(kem, key.public_key()).unwrap();
+        let damaged = [&[!ciphertext[0]], &ciphertext[1..]].concat();
+        let rejection = key.decapsulate(&damaged).unwrap();
+        key.precompute().unwrap();
+        assert_eq!(key.decapsulate(&ciphertext).unwrap().secret_bytes(), secret);
+        assert_eq!(
+            key.decapsulate(&damaged).unwrap().secret_bytes(),
+            rejection.secret_bytes()
+        );
+    }
+}
+
+#[test]
 fn an_all_zero_x25519_secret_is_refused() {
     let groups = [NamedGroup::X25519, NamedGroup::X25519MLKEM768]
         .map(|name| crypto::group(name).unwrap().kem());
