@@ -1,6 +1,7 @@
 """Solve and install conda-forge packages: rattler_install.py PREFIX PACKAGE..."""
 
 import asyncio
+import os
 import sys
 
 from rattler import VirtualPackage, install, solve
@@ -13,3 +14,5 @@ async def install_packages(prefix: str, packages: list[str]) -> None:
 
 if __name__ == "__main__":
     asyncio.run(install_packages(sys.argv[1], sys.argv[2:]))
+    # Skips the interpreter's shutdown, which rattler's worker threads can race with and crash.
+    os._exit(0)

@@ -116,6 +116,15 @@ fn without_provers_the_summary_says_so() {
 }
 
 #[test]
+fn lean_without_its_library_is_missing_and_not_a_failed_proof() {
+    let copy = Exported::new();
+    let folder = copy.root().join(".tools/lean/bin");
+    std::fs::create_dir_all(&folder).unwrap();
+    std::fs::write(folder.join("lake"), "").unwrap();
+    kemtls(&copy.root(), &["prove", "--prover", "lean"]).assert_fails(3, "extraction/setup");
+}
+
+#[test]
 fn completions_know_the_subcommands() {
     for shell in ["bash", "zsh", "fish"] {
         assert!(

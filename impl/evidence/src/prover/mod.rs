@@ -162,6 +162,7 @@ impl Tool {
     pub fn find(project: &Project, prover: Prover) -> Result<Self> {
         // Lean must be the pinned one, with hax's library built beside it.
         let folders: Vec<PathBuf> = match prover {
+            Prover::Lean if !project.root().join(".tools/hax-lean").is_dir() => Vec::new(),
             Prover::Lean => vec![project.root().join(".tools/lean/bin")],
             _ => env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect(),
         };
