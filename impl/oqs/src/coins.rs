@@ -59,7 +59,7 @@ pub(crate) fn initialize() {
         // liboqs's function pointer before every read that this crate causes.
         unsafe { oqs::ffi::rand::OQS_randombytes_custom_algorithm(Some(hook)) };
         // SAFETY: likewise, `Once` keeps this crate's other threads out of liboqs until now.
-        unsafe { crate::sha3_hooks::install() };
+        unsafe { crate::sha3::install() };
     });
 }
 

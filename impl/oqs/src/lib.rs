@@ -20,8 +20,9 @@
 //! get the operating system's randomness through it. If they replace the hook, encapsulation here
 //! fails with [`Error::CoinsIgnored`].
 //!
-//! It also installs liboqs's SHA-3 callbacks, for [`Precomputed`]. Calls made by others go through
-//! them to liboqs's own code. If they replace the callbacks, decapsulation here is only slower.
+//! It also installs liboqs's SHA-3 callbacks, to wipe Keccak states and for [`Precomputed`]. Calls
+//! made by others go through them to liboqs's own code. If they replace the callbacks, results here
+//! stay right, but decapsulation is slower and wiping is up to their callbacks.
 
 #![warn(missing_docs, clippy::undocumented_unsafe_blocks)]
 
@@ -30,7 +31,7 @@ mod coins;
 mod falcon;
 mod kem;
 mod precomputed;
-mod sha3_hooks;
+mod sha3;
 
 use std::fmt;
 
