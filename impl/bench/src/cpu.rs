@@ -59,7 +59,7 @@ struct Floor {
 }
 
 impl Floor {
-    /// Without `precompute` the calls are liboqs's as it comes. With it they are the server's own.
+    /// Without `precompute`, liboqs does all of its hashing. With it the calls are the server's own.
     fn new(precompute: bool) -> Result<Self> {
         let (public_key, secret_key) = Kem::MlKem768.key_pair_from_seed(&[1; 64])?;
         let precomputed = precompute.then(|| Kem::MlKem768.precompute(secret_key.expose()));
