@@ -72,7 +72,7 @@ unsafe extern "C" fn release<const KIND: usize>(state: *mut State) {
         return;
     }
     let original = originals()[KIND];
-    // SAFETY: the state is live and of this kind. A reset fills it with zeros.
+    // SAFETY: the state is live and of this kind. A reset overwrites all of it.
     unsafe { (original.reset)(state) };
     let surplus = SPARES.try_with(|spares| spares.0[KIND].replace(Some(released)));
     if let Some(mut surplus) = surplus.unwrap_or(Some(released)) {
@@ -88,13 +88,26 @@ mod tests {
     use super::*;
     use crate::Kem;
 
-    /// The first 200 bytes of each spare: all of a one-way state.
+    /// The first 200 bytes of a live state: all of a one-way one.
+    fn lanes(state: State) -> Vec<u8> {
+        // SAFETY: every kind of state is an allocation of at least that size.
+        unsafe { slice::from_raw_parts(state.0.cast::<u8>(), 200) }.to_vec()
+    }
+
+    /// The lanes of a new state. They need not be zero: portable Keccak complements six.
+    fn unused(kind: usize) -> Vec<u8> {
+        let mut state = State(ptr::null_mut());
+        // SAFETY: liboqs makes the state, and frees it once we have read it.
+        unsafe {
+            (originals()[kind].init)(&mut state);
+            let bytes = lanes(state);
+            (originals()[kind].release)(&mut state);
+            bytes
+        }
+    }
+
     fn spares() -> Vec<Option<(State, Vec<u8>)>> {
-        let read = |state: State| {
-            // SAFETY: a spare is a live allocation of at least that size.
-            let bytes = unsafe { slice::from_raw_parts(state.0.cast::<u8>(), 200) };
-            (state, bytes.to_vec())
-        };
+        let read = |state| (state, lanes(state));
         SPARES.with(|spares| spares.0.iter().map(|spare| spare.get().map(read)).collect())
     }
 
@@ -111,7 +124,9 @@ mod tests {
         // SHA3-384 is the one function that ML-KEM does not use.
         let kept: Vec<_> = first.iter().map(Option::is_some).collect();
         assert_eq!(kept, [true, false, true, true, true, true, true]);
-        assert!(first.iter().flatten().all(|(_, bytes)| bytes == &[0; 200]));
+        for (kind, spare) in first.iter().enumerate() {
+            assert!(spare.iter().all(|(_, bytes)| *bytes == unused(kind)));
+        }
         assert_eq!(run(), first);
     }
 
@@ -128,7 +143,7 @@ mod tests {
                 assert_eq!(spares()[4], None);
                 assert!((0..3).all(|index| states[index] != states[(index + 1) % 3]));
                 states.iter_mut().for_each(|state| release::<4>(state));
-                assert_eq!(spares()[4], Some((states[2], vec![0; 200])));
+                assert_eq!(spares()[4], Some((states[2], unused(4))));
             }
         }
     }
