@@ -1,21 +1,23 @@
 //! Long-term keys: our own, and a server's that a client holds beforehand.
 
-use alloc::{boxed::Box, string::String, vec::Vec};
+use alloc::{boxed::Box, string::String, sync::Arc, vec::Vec};
 use core::fmt;
 
-use rustls_pki_types::CertificateDer;
+use rustls_pki_types::{CertificateDer, ServerName};
 use sha2::{Digest, Sha256};
 
 use crate::config::require;
 use crate::keys::hpke;
 use crate::messages::Certificate;
 use crate::provider::{AuthKem, DecapsulationKey};
+use crate::verify::ServerCertVerifier;
 use crate::{AuthScheme, Error, HpkeExport};
 
 /// A certificate chain with the private key of its leaf.
 pub struct Identity {
     chain: Vec<CertificateDer<'static>>,
     names: Vec<String>,
+    signature_schemes: Vec<u16>,
     fingerprint: [u8; 32],
     /// Request contexts are always empty, so every handshake sends this same message.
     pub(crate) certificate_message: Vec<u8>,
@@ -45,6 +47,7 @@ impl Identity {
             certificate_message: Certificate::encode(&chain)?,
             chain,
             names: Vec::new(),
+            signature_schemes: Vec::new(),
             fingerprint: Sha256::digest(spki).into(),
             kem,
             key,
@@ -56,6 +59,21 @@ impl Identity {
     #[must_use]
     pub fn with_names(self, names: Vec<String>) -> Self {
         Self { names, ..self }
+    }
+
+    /// Sets the SignatureScheme of each signature in the chain, but for a root's own. A server
+    /// prefers a chain whose signatures are all in the client's `signature_algorithms_cert`.
+    #[must_use]
+    pub fn with_signature_schemes(self, signature_schemes: Vec<u16>) -> Self {
+        Self {
+            signature_schemes,
+            ..self
+        }
+    }
+
+    /// What [`with_signature_schemes`](Self::with_signature_schemes) set.
+    pub fn signature_schemes(&self) -> &[u16] {
+        &self.signature_schemes
     }
 
     /// The chain, leaf first.
@@ -105,6 +123,7 @@ pub struct StoredKey {
     fingerprint: [u8; 32],
     pub(crate) kem: AuthKem,
     pub(crate) public_key: Vec<u8>,
+    certificate: Option<(CertificateDer<'static>, Arc<dyn ServerCertVerifier>)>,
 }
 
 impl StoredKey {
@@ -117,7 +136,31 @@ impl StoredKey {
             fingerprint: Sha256::digest(spki).into(),
             kem,
             public_key,
+            certificate: None,
         })
+    }
+
+    /// Attaches the certificate that the key came in. Before each connection `verifier` must accept
+    /// it, with no chain, for that connection's name.
+    #[must_use]
+    pub fn with_certificate(
+        self,
+        leaf: CertificateDer<'static>,
+        verifier: Arc<dyn ServerCertVerifier>,
+    ) -> Self {
+        Self {
+            certificate: Some((leaf, verifier)),
+            ..self
+        }
+    }
+
+    /// A bare key is a pin, and is good for any name.
+    pub(crate) fn check_for(&self, name: &ServerName<'_>) -> Result<(), Error> {
+        self.certificate
+            .as_ref()
+            .map_or(Ok(()), |(leaf, verifier)| {
+                verifier.verify_server_cert(leaf, &[], name).map(drop)
+            })
     }
 
     /// The KEM of the key.

@@ -25,6 +25,9 @@ impl ClientConnection {
     /// Starts a handshake with the server called `name`. The first flight is then pending.
     pub fn new(config: Arc<ClientConfig>, name: ServerName<'static>) -> Result<Self, Error> {
         config.check()?;
+        if let Some(key) = &config.stored_key {
+            key.check_for(&name)?;
+        }
         let mut session = Session::new(Config::Client(config.clone()), State::WaitServerHello);
         let step = WaitServerHello::send_hello(&config, &mut session, &name)?;
         session.enter(State::WaitServerHello);
