@@ -29,15 +29,28 @@ impl Failure {
     }
 
     fn new(status: u8, message: impl Display) -> Self {
-        // A file name or a peer's text must not break the line or drive the terminal.
-        let message = message.to_string().replace(char::is_control, " ");
+        let message = message.to_string();
         Self { status, message }
     }
 
     pub fn report(&self) -> ExitCode {
-        eprintln!("kemtls: {}", self.message);
+        note(format_args!("kemtls: {}", self.message));
         ExitCode::from(self.status)
     }
+}
+
+/// Text that cannot break its line, drive a terminal or reorder what a reader sees.
+pub fn one_line(text: impl Display) -> String {
+    let is_unsafe = |character: char| {
+        character.is_control()
+            || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    text.to_string().replace(is_unsafe, " ")
+}
+
+/// Writes one line to stderr. If that is closed or full, the line is lost and the work goes on.
+pub fn note(text: impl Display) {
+    _ = io::stderr().write_all((one_line(text) + "\n").as_bytes());
 }
 
 /// Writes to stdout. A reader that has gone away, such as `head`, is no error.

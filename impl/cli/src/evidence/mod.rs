@@ -328,7 +328,7 @@ fn find_tools(project: &Project, provers: &[Prover]) -> evidence::Result<Vec<Too
 }
 
 fn progress(line: &str) {
-    eprintln!("{line}");
+    crate::outcome::note(line);
 }
 
 fn conclude(problems: &[String]) -> Outcome {
