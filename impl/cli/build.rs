@@ -13,6 +13,12 @@ fn main() -> Result<(), Box<dyn Error>> {
     let bundle = package.join("bundle");
     println!("cargo::rerun-if-changed=bundle");
 
+    if !bundle.join("proofs-notes/claims.toml").is_file() {
+        return Err(
+            "the links in bundle/ lead nowhere; check out with git's core.symlinks on".into(),
+        );
+    }
+
     let mut source = String::from("const FILES: &[(&str, &[u8])] = &[\n");
     for entry in walkdir::WalkDir::new(&bundle)
         .follow_links(true)

@@ -1,4 +1,4 @@
-//! Why a handshake fails (RFC 8446, section 6.2).
+//! Why a handshake fails (RFC 9846, section 6.2).
 
 #[cfg_attr(not(hax), derive(Clone, Copy, Debug, PartialEq, Eq))]
 pub enum Alert {

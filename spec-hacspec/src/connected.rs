@@ -20,6 +20,8 @@ pub struct Connection<B> {
     pub exporter: B,
     pub read_key: TrafficKey<B>,
     pub write_key: TrafficKey<B>,
+    /// We have asked for a KeyUpdate, and none has come since.
+    pub awaits_update: bool,
 }
 
 /// What the server's Finished fixes.
@@ -85,6 +87,7 @@ pub fn connect<B: Clone, C: Crypto<B>>(
         exporter,
         read_key,
         write_key,
+        awaits_update: false,
     };
     (connection, outputs)
 }
@@ -97,21 +100,30 @@ fn updated<B, C: Crypto<B>>(c: &C, key: &TrafficKey<B>) -> TrafficKey<B> {
     }
 }
 
-/// RFC 8446, section 4.6.3.
+/// RFC 9846, section 4.7.3: a request is not repeated while one is unanswered.
 pub fn send_key_update<B: Clone, C: Crypto<B>>(
     c: &C,
     profile: &Profile,
     connection: Connection<B>,
     request_update: bool,
 ) -> Result<(Connection<B>, List<Output<B>>), Alert> {
-    let request = if request_update { 1 } else { 0 };
+    let request = if request_update && !connection.awaits_update {
+        1
+    } else {
+        0
+    };
     let raw = encode(c, profile, &Message::KeyUpdate(request))?;
     let write_key = updated(c, &connection.write_key);
     let outputs =
         List::of(Output::Send(Epoch::Application, raw)).push(Output::WriteKey(copy(&write_key)));
+    let awaits_update = request_update || connection.awaits_update;
+    let connection = Connection {
+        write_key,
+        ..connection
+    };
     Ok((
         Connection {
-            write_key,
+            awaits_update,
             ..connection
         },
         outputs,
@@ -129,6 +141,10 @@ pub fn read_key_update<B: Clone, C: Crypto<B>>(
     let outputs = List::of(Output::ReadKey(copy(&read_key)));
     let connection = Connection {
         read_key,
+        ..connection
+    };
+    let connection = Connection {
+        awaits_update: false,
         ..connection
     };
     let (connection, answer) = answer_key_update(c, profile, connection, request == 1)?;

@@ -76,6 +76,10 @@ pub trait Crypto<B> {
     ) -> Result<PublicKey<B>, Alert>;
     /// Whether the leaf of one's own chain is valid for a host name.
     fn covers_name(&self, chain: &List<CertificateEntry<B>>, name: &B) -> bool;
+    /// Whether it has that very name, and not only a wildcard for it.
+    fn has_exact_name(&self, chain: &List<CertificateEntry<B>>, name: &B) -> bool;
+    /// Whether each signature in one's own chain is of one of `schemes`. A root's own does not count.
+    fn is_signed_with(&self, chain: &List<CertificateEntry<B>>, schemes: &List<u16>) -> bool;
 }
 
 pub fn empty<B, C: Crypto<B>>(c: &C) -> B {

@@ -1,4 +1,4 @@
-//! Extensions (RFC 8446, section 4.2; AuthKEM-PSK, "ClientHello and ServerHello extensions").
+//! Extensions (RFC 9846, section 4.3; AuthKEM-PSK, "ClientHello and ServerHello extensions").
 //!
 //! A message keeps its extensions as a list in wire order, so that it has exactly one encoding.
 

@@ -77,12 +77,12 @@ pub fn accept<B: Clone>(name: SecretName, secret: &B) -> List<Output<B>> {
     List::of(Output::Secret(name, copy(secret)))
 }
 
-/// RFC 8446, section 4.2: no extension occurs twice.
+/// RFC 9846, section 4.3: no extension occurs twice.
 pub fn require_distinct<B>(extensions: &List<Entry<Body<B>>>) -> Result<(), Alert> {
     require(all_distinct(&codes(extensions)), Alert::IllegalParameter)
 }
 
-/// RFC 8446, section 4.4.1: what stands for the first ClientHello after HelloRetryRequest.
+/// RFC 9846, section 4.1: what stands for the first ClientHello after HelloRetryRequest.
 pub fn message_hash<B, C: Crypto<B>>(
     c: &C,
     profile: &Profile,

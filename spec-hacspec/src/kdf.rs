@@ -11,14 +11,14 @@ pub trait Hkdf {
     fn hkdf_expand(&self, hash: &Hash, key: &Bytes, info: &Bytes, length: u16) -> Option<Bytes>;
 }
 
-/// HkdfLabel (RFC 8446, section 7.1).
+/// HkdfLabel (RFC 9846, section 7.1).
 pub fn hkdf_label(label: &Bytes, context: &Bytes, length: u16) -> Option<Bytes> {
     let label = put_opaque(7, MAX_8, &Bytes::of(b"tls13 ").concat(label))?;
     let context = put_opaque(0, MAX_8, context)?;
     Some(Bytes::of_u16(length).concat(&label).concat(&context))
 }
 
-/// HKDF-Expand-Label (RFC 8446, section 7.1).
+/// HKDF-Expand-Label (RFC 9846, section 7.1).
 pub fn expand_label<H: Hkdf>(
     h: &H,
     hash: &Hash,

@@ -73,7 +73,7 @@ fn expand<B, C: Crypto<B>>(c: &C, suite: u16, secret: &B, label: &Bytes, context
     c.expand_label(&hash, secret, label, context, hash_length(&hash))
 }
 
-/// Derive-Secret (RFC 8446, section 7.1).
+/// Derive-Secret (RFC 9846, section 7.1).
 pub fn derive_secret<B, C: Crypto<B>>(
     c: &C,
     suite: u16,
@@ -127,7 +127,7 @@ pub fn verify_data<B, C: Crypto<B>>(
     c.hmac(&hash, finished_key, &c.digest(&hash, transcript))
 }
 
-/// RFC 8446, section 7.2.
+/// RFC 9846, section 7.2.
 pub fn updated_traffic_secret<B, C: Crypto<B>>(c: &C, suite: u16, secret: &B) -> B {
     expand(
         c,
@@ -138,7 +138,7 @@ pub fn updated_traffic_secret<B, C: Crypto<B>>(c: &C, suite: u16, secret: &B) ->
     )
 }
 
-/// The record key and IV (RFC 8446, section 7.3).
+/// The record key and IV (RFC 9846, section 7.3).
 pub fn traffic_keys<B, C: Crypto<B>>(c: &C, suite: u16, secret: &B) -> (B, B) {
     let hash = hash_of(suite);
     let key_length = if suite == TLS_AES_128_GCM_SHA256 {
@@ -157,7 +157,7 @@ pub fn traffic_keys<B, C: Crypto<B>>(c: &C, suite: u16, secret: &B) -> (B, B) {
     (key, iv)
 }
 
-/// TLS-Exporter (RFC 8446, section 7.5). `secret` is `exp master` or `e exp master`.
+/// TLS-Exporter (RFC 9846, section 7.5). `secret` is `exp master` or `e exp master`.
 pub fn exported_key<B: Clone, C: Crypto<B>>(
     c: &C,
     suite: u16,

@@ -1,7 +1,7 @@
 //! An executable specification of KEMTLS, in the subset of Rust that hax extracts.
 //!
 //! It follows `draft-celi-wiggers-tls-authkem-05` ("AuthKEM"), `draft-wiggers-tls-authkem-psk-03`
-//! ("AuthKEM-PSK") and RFC 8446. P1 to P13 are the choices in `proofs-notes/profile.md`.
+//! ("AuthKEM-PSK") and RFC 9846. P1 to P14 are the choices in `proofs-notes/profile.md`.
 //!
 //! Start with [`key_schedule`], then [`client`] and [`server`]. Every function is pure: randomness
 //! is an argument, and cryptography is behind [`crypto::Crypto`]. The record layer is not here; a

@@ -1,4 +1,4 @@
-//! Handshake messages (RFC 8446, section 4; AuthKEM, "Protocol messages").
+//! Handshake messages (RFC 9846, section 4; AuthKEM, "Protocol messages").
 //!
 //! `B` is the type of byte strings: real bytes, or symbolic terms.
 
@@ -87,7 +87,7 @@ pub struct NewSessionTicket<B> {
     pub extensions: List<Entry<Body<B>>>,
 }
 
-/// The SHA-256 of "HelloRetryRequest" (RFC 8446, section 4.1.3).
+/// The SHA-256 of "HelloRetryRequest" (RFC 9846, section 4.2.3).
 pub fn retry_random() -> Bytes {
     Bytes::of(&[
         0xcf, 0x21, 0xad, 0x74, 0xe5, 0x9a, 0x61, 0x11, 0xbe, 0x1d, 0x8c, 0x02, 0x1e, 0x65, 0xb8,

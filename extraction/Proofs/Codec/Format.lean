@@ -1,6 +1,6 @@
 import Proofs.Codec.Numbers
 
-/-! # Writers and readers that are inverse, and the vectors of RFC 8446, section 3 -/
+/-! # Writers and readers that are inverse, and the vectors of RFC 9846, section 3 -/
 
 namespace Kemtls.Codec
 

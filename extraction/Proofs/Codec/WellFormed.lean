@@ -3,7 +3,7 @@ import Proofs.Total
 /-!
 # Well-formed messages
 
-The bounds of RFC 8446's presentation language, stated without the encoder.
+The bounds of RFC 9846's presentation language, stated without the encoder.
 `Kemtls.Codec.encodes_iff_well_formed` shows that these are the messages that have an encoding.
 This is syntax only: a repeated extension, say, is well formed, and the state machines refuse it.
 -/

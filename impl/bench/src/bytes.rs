@@ -47,7 +47,7 @@ const ALGORITHMS: &[Algorithms] = &[
     #[cfg(feature = "more-algorithms")]
     Algorithms::new(
         NamedGroup::FRODOKEM_640_AES,
-        KemAlgorithm::FrodoKem640Aes,
+        KemAlgorithm::MlKem512,
         SignatureAlgorithm::MlDsa44,
     ),
 ];

@@ -3,7 +3,7 @@
 use std::hint::black_box;
 
 use anyhow::Result;
-use kemtls_oqs::{Kem, Precomputed, Secret};
+use kemtls_oqs::{Kem, Secret};
 
 use crate::exchange::Wire;
 use crate::measure::{Meter, Samples};
@@ -54,36 +54,29 @@ impl Subject {
 struct Floor {
     public_key: Vec<u8>,
     secret_key: Secret,
-    precomputed: Option<Precomputed>,
     rounds: Samples,
 }
 
 impl Floor {
-    /// Without `precompute`, liboqs does all of its hashing. With it the calls are the server's own.
-    fn new(precompute: bool) -> Result<Self> {
+    fn new() -> Result<Self> {
         let (public_key, secret_key) = Kem::MlKem768.key_pair_from_seed(&[1; 64])?;
-        let precomputed = precompute.then(|| Kem::MlKem768.precompute(secret_key.expose()));
         Ok(Self {
-            precomputed: precomputed.transpose()?,
             public_key,
             secret_key,
             rounds: Samples::default(),
         })
     }
 
-    fn calls(&self, number: u32) -> Result<()> {
-        let (ciphertext, _) = Kem::MlKem768.encapsulate(&self.public_key, &[number as u8; 32])?;
-        black_box(match &self.precomputed {
-            Some(precomputed) => precomputed.decapsulate(self.secret_key.expose(), &ciphertext)?,
-            None => Kem::MlKem768.decapsulate(self.secret_key.expose(), &ciphertext)?,
-        });
+    fn calls(&self) -> Result<()> {
+        let (ciphertext, _) = Kem::MlKem768.encapsulate(&self.public_key)?;
+        black_box(Kem::MlKem768.decapsulate(self.secret_key.expose(), &ciphertext)?);
         Ok(())
     }
 
     fn round(&mut self, meter: Meter) -> Result<()> {
-        self.calls(0)?;
+        self.calls()?;
         let (result, micros) =
-            meter.time(|| (0..HANDSHAKES_PER_ROUND).try_for_each(|number| self.calls(number)));
+            meter.time(|| (0..HANDSHAKES_PER_ROUND).try_for_each(|_| self.calls()));
         self.rounds.0.push(micros / f64::from(HANDSHAKES_PER_ROUND));
         result
     }
@@ -94,10 +87,9 @@ pub fn ratios(report: &mut Report, effort: usize) -> Result<()> {
     let mut ours = Subject::new(Protocol::KEMTLS, Algorithms::LEVEL_3)?;
     let mut mldsa = Subject::new(Protocol::Tls, Algorithms::LEVEL_3)?;
     let mut ecdsa = Subject::new(Protocol::Tls, Algorithms::CLASSICAL)?;
-    let (mut floor, mut precomputed) = (Floor::new(false)?, Floor::new(true)?);
+    let mut floor = Floor::new()?;
     let mut wire = Wire::new();
     for _ in 0..200 * effort {
-        precomputed.round(wire.meter)?;
         floor.round(wire.meter)?;
         for subject in [&mut ours, &mut ecdsa, &mut mldsa] {
             subject.round(&mut wire)?;
@@ -109,17 +101,8 @@ pub fn ratios(report: &mut Report, effort: usize) -> Result<()> {
     report.ratio("server_vs_floor", &ours.server.over(&floor.rounds), 1.5);
 
     let mut table = tabulate("ratio_terms", &[ours, mldsa, ecdsa]);
-    for (name, calls) in [
-        ("liboqs alone", floor),
-        ("liboqs with a precomputed key", precomputed),
-    ] {
-        table.push(row![
-            name,
-            "ML-KEM-768",
-            rounded(calls.rounds.median(), 1),
-            ()
-        ]);
-    }
+    let calls = rounded(floor.rounds.median(), 1);
+    table.push(row!["liboqs alone", "ML-KEM-768", calls, ()]);
     report.add(&table);
     Ok(())
 }

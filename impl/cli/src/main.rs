@@ -1,5 +1,8 @@
 //! The `kemtls` command: argument parsing and printing.
 
+// These macros panic on a closed or full stream; `outcome` has what to use.
+#![deny(clippy::print_stdout, clippy::print_stderr, clippy::dbg_macro)]
+
 mod conform;
 mod difftest;
 mod endpoint;
@@ -44,7 +47,19 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let outcome = match Arguments::parse().command {
+    let outcome = match Arguments::try_parse() {
+        Ok(arguments) => run(arguments.command),
+        Err(misuse) if misuse.use_stderr() => misuse.exit(),
+        Err(help) => outcome::written(help.print()),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => failure.report(),
+    }
+}
+
+fn run(command: Command) -> Outcome {
+    match command {
         Command::Evidence(command) => evidence::run(command),
         Command::Endpoint(command) => endpoint::run(command),
         Command::Pki(command) => pki::run(command),
@@ -52,10 +67,6 @@ fn main() -> ExitCode {
         Command::Vectors(command) => vectors::run(command),
         Command::Conform(command) => conform::run(command),
         Command::Completions { shell } => print_completions(shell),
-    };
-    match outcome {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(failure) => failure.report(),
     }
 }
 

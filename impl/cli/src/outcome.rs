@@ -4,6 +4,9 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+pub use kemtls_evidence::one_line;
+use kemtls_evidence::{is_unprintable, printable};
+
 pub type Outcome = Result<(), Failure>;
 
 #[derive(Debug)]
@@ -39,24 +42,27 @@ impl Failure {
     }
 }
 
-/// Text that cannot break its line, drive a terminal or reorder what a reader sees.
-pub fn one_line(text: impl Display) -> String {
-    let is_unsafe = |character: char| {
-        character.is_control()
-            || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    text.to_string().replace(is_unsafe, " ")
+impl Display for Failure {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.message)
+    }
 }
+
+impl std::error::Error for Failure {}
 
 /// Writes one line to stderr. If that is closed or full, the line is lost and the work goes on.
 pub fn note(text: impl Display) {
     _ = io::stderr().write_all((one_line(text) + "\n").as_bytes());
 }
 
-/// Writes to stdout. A reader that has gone away, such as `head`, is no error.
+/// Writes to stdout, with no control characters but line feeds and tabs.
 pub fn print(text: impl Display) -> Outcome {
-    let mut stdout = io::stdout().lock();
-    match write!(stdout, "{text}").and_then(|()| stdout.flush()) {
+    written(io::stdout().write_all(printable(text).as_bytes()))
+}
+
+/// Flushes stdout after a write. A reader that has gone away, such as `head`, is no error.
+pub fn written(result: io::Result<()>) -> Outcome {
+    match result.and_then(|()| io::stdout().flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Failure::input(format!("cannot write to stdout: {error}")))
         }
@@ -65,6 +71,21 @@ pub fn print(text: impl Display) -> Outcome {
 }
 
 pub fn print_json(document: &impl serde::Serialize) -> Outcome {
-    let text = serde_json::to_string_pretty(document).map_err(Failure::check)?;
-    print(format_args!("{text}\n"))
+    let mut text = String::new();
+    let json = serde_json::to_string_pretty(document).map_err(Failure::check)?;
+    for character in json.chars() {
+        // JSON lets these stand in a string; escaped, they keep their value and stay harmless.
+        if character != '\n' && is_unprintable(character) {
+            text += &format!("\\u{:04x}", u32::from(character));
+        } else {
+            text.push(character);
+        }
+    }
+    print(text + "\n")
+}
+
+/// Makes a signal end our child processes and remove our temporary folders.
+pub fn clean_up_on_signal() -> Outcome {
+    kemtls_cleanup::on_signal()
+        .map_err(|cause| Failure::input(format!("cannot handle signals: {cause}")))
 }

@@ -1,7 +1,7 @@
 //! `kemtls conform` as a process: against `kemtls server` and `client`, and against rustls-authkem.
 
 use std::fs;
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 
@@ -178,52 +178,12 @@ fn bad_usage_is_one_line_and_overwrites_nothing() {
     assert_eq!(fs::read(pki.path().join("server.key")).unwrap(), key);
 }
 
-#[test]
-fn a_signal_to_the_tester_stops_the_client() {
-    let pki = pki();
-    let fifo = pki.path().join("fifo");
-    assert!(
-        Command::new("mkfifo")
-            .arg(&fifo)
-            .status()
-            .unwrap()
-            .success()
-    );
-    let conform = format!("conform client {SERVER_KEYS} --timeout 600 -- sh -c");
-    let mut command = kemtls(pki.path(), &conform);
-    let mut tester = command
-        .args(["exec sleep 60 >fifo", "{port}"])
-        .spawn()
-        .unwrap();
-    // Opening waits for the client, and the pipe ends when the client does.
-    let mut pipe = fs::File::open(&fifo).unwrap();
-    let kill = format!("kill {}", tester.id());
-    assert!(
-        Command::new("sh")
-            .args(["-c", &kill])
-            .status()
-            .unwrap()
-            .success()
-    );
-    assert_eq!(tester.wait().unwrap().code(), None);
-    let (sender, ended) = std::sync::mpsc::channel();
-    std::thread::spawn(move || sender.send(std::io::copy(&mut pipe, &mut std::io::sink()).is_ok()));
-    assert_eq!(
-        ended.recv_timeout(std::time::Duration::from_secs(30)),
-        Ok(true)
-    );
-}
-
 /// The directory of its test certificates, and that of its example programs.
-fn rustls(test: &str) -> Option<(PathBuf, PathBuf)> {
-    let Some(checkout) = std::env::var_os(RUSTLS_VARIABLE) else {
-        let line = format!("SKIPPED: {test}, because {RUSTLS_VARIABLE} is not set");
-        _ = writeln!(std::io::stderr(), "{line}");
-        return None;
-    };
+fn rustls() -> (PathBuf, PathBuf) {
+    let checkout = std::env::var_os(RUSTLS_VARIABLE).expect(RUSTLS_VARIABLE);
     let checkout = fs::canonicalize(checkout).unwrap();
     let examples = checkout.join("target/debug/examples");
-    Some((checkout.join("test-ca/x25519"), examples))
+    (checkout.join("test-ca/x25519"), examples)
 }
 
 const DEPARTURES: &[&str] = &[
@@ -234,10 +194,9 @@ const DEPARTURES: &[&str] = &[
 ];
 
 #[test]
+#[ignore = "needs rustls-authkem"]
 fn with_the_server_of_rustls_authkem() {
-    let Some((keys, examples)) = rustls("the server of rustls-authkem") else {
-        return;
-    };
+    let (keys, examples) = rustls();
     let server = Server::start(Command::new(examples.join("server")));
     let run = |command: &str, options: &str| {
         let peer = format!(
@@ -270,10 +229,9 @@ fn with_the_server_of_rustls_authkem() {
 }
 
 #[test]
+#[ignore = "needs rustls-authkem"]
 fn with_the_client_of_rustls_authkem() {
-    let Some((keys, examples)) = rustls("the client of rustls-authkem") else {
-        return;
-    };
+    let (keys, examples) = rustls();
     let (client, identity) = (examples.join("client"), "--cert end.cert --key end.key");
     let serve = format!("server --listen 127.0.0.1:0 {identity} --echo {COMPAT}");
     let server = Server::start(kemtls(&keys, &serve));

@@ -1,7 +1,6 @@
 //! `kemtls difftest`, alone and against adapters.
 
 use std::fs;
-use std::io::Write;
 use std::path::Path;
 use std::process::{Command, Output};
 
@@ -49,17 +48,6 @@ fn text(path: &Path) -> &str {
     path.to_str().unwrap()
 }
 
-fn has_python(test: &str) -> bool {
-    let found = Command::new("python3").arg("--version").output().is_ok();
-    if !found {
-        _ = writeln!(
-            std::io::stderr(),
-            "SKIPPED: {test}, because python3 is not on PATH"
-        );
-    }
-    found
-}
-
 #[test]
 fn the_same_seed_gives_the_same_clean_run() {
     let arguments = ["--cases", "12", "--seed", "5"];
@@ -103,9 +91,6 @@ fn our_adapter_passes_with_and_without_fixed_randomness() {
 
 #[test]
 fn the_python_key_schedule_passes_under_two_profiles() {
-    if !has_python("the Python adapter") {
-        return;
-    }
     let command = format!("python3 '{EXAMPLE}'");
     let run = report(0, &["--cases", "60", "--against", &command]);
     assert_eq!(
@@ -134,9 +119,6 @@ fn the_python_key_schedule_passes_under_two_profiles() {
 
 #[test]
 fn a_bug_in_an_adapter_is_named_saved_and_replayed() {
-    if !has_python("a faulty Python adapter") {
-        return;
-    }
     let folder = tempfile::tempdir().unwrap();
     let (script, saved) = (
         folder.path().join("faulty.py"),

@@ -349,6 +349,14 @@ impl Crypto<Bytes> for Deviant {
     fn covers_name(&self, chain: &List<CertificateEntry<Bytes>>, name: &Bytes) -> bool {
         self.real.covers_name(chain, name)
     }
+
+    fn has_exact_name(&self, chain: &List<CertificateEntry<Bytes>>, name: &Bytes) -> bool {
+        self.real.has_exact_name(chain, name)
+    }
+
+    fn is_signed_with(&self, chain: &List<CertificateEntry<Bytes>>, schemes: &List<u16>) -> bool {
+        self.real.is_signed_with(chain, schemes)
+    }
 }
 
 pub(crate) fn bare_fingerprint(key: &PublicKey) -> Bytes {

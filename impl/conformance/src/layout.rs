@@ -47,6 +47,7 @@ fn split_vector(width: usize, input: &[u8]) -> Option<(&[u8], &[u8])> {
 
 pub fn code_of(extension: Extension, profile: &Profile) -> u16 {
     match extension {
+        Extension::ServerName => code::SERVER_NAME,
         Extension::SupportedGroups => code::SUPPORTED_GROUPS,
         Extension::SignatureAlgorithms => code::SIGNATURE_ALGORITHMS,
         Extension::EarlyData => code::EARLY_DATA,

@@ -40,7 +40,6 @@ pub use case::{Case, Role};
 pub use cases::cases;
 use peer::Peer;
 use probe::Survey;
-pub use process::stop_clients_on_signal;
 pub use report::{CaseResult, Outcome, Remark, Report};
 use scenario::Credentials;
 

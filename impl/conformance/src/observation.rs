@@ -247,7 +247,7 @@ fn message_name((encoded, message): &(Bytes, Option<Message<Bytes>>)) -> String 
     name.into()
 }
 
-/// RFC 8446, section 6.
+/// RFC 9846, section 6.
 pub(crate) fn alert_name(description: u8) -> String {
     let name = match description {
         10 => "unexpected_message",
@@ -271,6 +271,7 @@ pub(crate) fn alert_name(description: u8) -> String {
         110 => "unsupported_extension",
         112 => "unrecognized_name",
         116 => "certificate_required",
+        117 => "general_error",
         120 => "no_application_protocol",
         other => return format!("alert {other}"),
     };

@@ -2,11 +2,14 @@
 
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
+use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
+
+use kemtls_cleanup::Group;
+use signal_hook::consts::SIGPIPE;
 
 use crate::conversation::CANARY;
 use crate::observation::{Exit, contains};
@@ -19,15 +22,9 @@ const MAX_OUTPUT: u64 = 1 << 18;
 const OUTPUT_WAIT: Duration = Duration::from_millis(500);
 const MAX_COMPLAINT: usize = 200;
 
-/// The process groups of the running clients.
-static RUNNING: Mutex<Vec<u32>> = Mutex::new(Vec::new());
-
-fn running() -> MutexGuard<'static, Vec<u32>> {
-    RUNNING.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 pub(crate) struct Process {
     child: Child,
+    group: Group,
     stdin: Option<ChildStdin>,
     stdout: Receiver<Vec<u8>>,
     stderr: Receiver<Vec<u8>>,
@@ -43,13 +40,7 @@ impl Process {
         let mut command = Command::new(words.next().unwrap_or_default());
         command.args(words).stdin(Stdio::piped());
         command.stdout(Stdio::piped()).stderr(Stdio::piped());
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
-
-        let mut groups = running();
-        let mut child = command.spawn()?;
-        groups.push(child.id());
-        drop(groups);
+        let (mut child, group) = Group::spawn(&mut command)?;
 
         let mut stdin = child.stdin.take();
         // A client need not read it, and the pipe holds this much.
@@ -59,6 +50,7 @@ impl Process {
             stdout: collect(child.stdout.take()),
             stderr: collect(child.stderr.take()),
             child,
+            group,
         })
     }
 
@@ -88,11 +80,7 @@ impl Process {
     }
 
     fn stop(&mut self) {
-        let mut groups = running();
-        if let Some(at) = groups.iter().position(|group| *group == self.child.id()) {
-            kill_group(groups.swap_remove(at));
-        }
-        drop(groups);
+        self.group.kill();
         if self.child.kill().is_ok() {
             let _ = self.child.wait();
         }
@@ -130,44 +118,7 @@ fn complaint(stderr: &str) -> String {
     text.chars().take(MAX_COMPLAINT).collect()
 }
 
-#[cfg(unix)]
-fn kill_group(group: u32) {
-    use rustix::process::{Pid, Signal, kill_process_group};
-    if let Some(group) = i32::try_from(group).ok().and_then(Pid::from_raw) {
-        // It fails if the whole group has gone already.
-        let _ = kill_process_group(group, Signal::KILL);
-    }
-}
-
-#[cfg(not(unix))]
-fn kill_group(_group: u32) {}
-
 /// Death by a signal, but for SIGPIPE: that only means that we hung up first.
 pub(crate) fn is_crash(status: ExitStatus) -> bool {
-    #[cfg(unix)]
-    if std::os::unix::process::ExitStatusExt::signal(&status) == Some(signal_hook::consts::SIGPIPE)
-    {
-        return false;
-    }
-    status.code().is_none()
-}
-
-/// Makes SIGINT, SIGTERM and SIGHUP stop the running clients before they end this process.
-///
-/// Each client has a process group of its own, which Ctrl-C does not reach.
-pub fn stop_clients_on_signal() -> io::Result<()> {
-    #[cfg(unix)]
-    {
-        use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
-        let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGHUP])?;
-        thread::spawn(move || {
-            for signal in &mut signals {
-                // Held to the end, so that no new client starts.
-                let groups = running();
-                groups.iter().copied().for_each(kill_group);
-                let _ = signal_hook::low_level::emulate_default_handler(signal);
-            }
-        });
-    }
-    Ok(())
+    status.signal().is_some_and(|signal| signal != SIGPIPE)
 }

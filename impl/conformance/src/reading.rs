@@ -60,7 +60,7 @@ impl Quirk {
                 "the transcript of the ahs traffic secrets ends with ServerHello"
             }
             Quirk::FinishedFromTraffic => {
-                "the Finished keys come from the traffic secrets, as in RFC 8446"
+                "the Finished keys come from the traffic secrets, as in RFC 9846"
             }
             Quirk::FinishedFromPreviousSecret => {
                 "the Finished keys come from the secret before the Main secret"

@@ -144,6 +144,7 @@ pub(crate) enum Extra {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Extension {
+    ServerName,
     SupportedGroups,
     SignatureAlgorithms,
     EarlyData,

@@ -201,7 +201,7 @@ pub(crate) fn declined(ours: &Credentials, flow: Flow, seen: &Observation) -> Op
         (Role::Client, _) => return None,
         (_, Flow::Suite(_)) if refused_hello => "the server does not support this cipher suite",
         (_, Flow::Group(_)) if refused_hello => "the server does not support this group",
-        // RFC 8446, section 4.1.1, lets a server give up where it could ask for another share.
+        // RFC 9846, section 4.2.1, lets a server give up where it could ask for another share.
         (_, Flow::Retry | Flow::PdkRetry)
             if refused_hello && seen.ending == Ending::Alert(HANDSHAKE_FAILURE) =>
         {

@@ -237,17 +237,9 @@ fn same_kind(left: &Observation, right: &Observation) -> bool {
 /// Judges two connections in which the tester used the same randomness.
 pub(crate) fn freshness(first: &Observation, second: &Observation) -> Option<Verdict> {
     let earlier = random_values(first);
-    let mut repeated = random_values(second);
-    repeated.retain(|value| earlier.contains(value));
-    // RFC 8446 tolerates a reused key share, at the cost of forward secrecy.
-    match repeated.iter().find(|(name, _)| *name != "key share") {
-        Some((name, _)) => Some(Verdict::fail(format!("sent the same {name} twice"))),
-        None if repeated.is_empty() => None,
-        None => Some(Verdict::remark(
-            Remark::OtherChoice,
-            "sent the same key share twice",
-        )),
-    }
+    let mut later = random_values(second).into_iter();
+    let (name, _) = later.find(|value| earlier.contains(value))?;
+    Some(Verdict::fail(format!("sent the same {name} twice")))
 }
 
 fn random_values(seen: &Observation) -> Vec<(&'static str, Bytes)> {

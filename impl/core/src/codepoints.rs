@@ -69,9 +69,6 @@ registry! {
         MLKEM1024 = 0xfe42, "ML-KEM-1024";
         MLKEM768_X25519 = 0xfe7a, "MLKEM768-X25519";
         SNTRUP761 = 0xfe80, "sntrup761";
-        FRODOKEM_640_AES = 0xfe81, "FrodoKEM-640-AES";
-        FRODOKEM_976_AES = 0xfe82, "FrodoKEM-976-AES";
-        FRODOKEM_1344_AES = 0xfe83, "FrodoKEM-1344-AES";
         CLASSIC_MCELIECE_348864 = 0xfe84, "Classic-McEliece-348864";
     }
 }
@@ -86,7 +83,7 @@ registry! {
 }
 
 registry! {
-    /// An alert description (RFC 8446, section 6).
+    /// An alert description (RFC 9846, section 6).
     Alert(u8) {
         CLOSE_NOTIFY = 0, "close_notify";
         UNEXPECTED_MESSAGE = 10, "unexpected_message";
@@ -112,6 +109,7 @@ registry! {
         UNSUPPORTED_EXTENSION = 110, "unsupported_extension";
         UNRECOGNIZED_NAME = 112, "unrecognized_name";
         CERTIFICATE_REQUIRED = 116, "certificate_required";
+        GENERAL_ERROR = 117, "general_error";
         NO_APPLICATION_PROTOCOL = 120, "no_application_protocol";
     }
 }

@@ -3,8 +3,8 @@
 use alloc::{sync::Arc, vec::Vec};
 
 use crate::provider::{CryptoProvider, KeyLog, ReplayGuard};
-use crate::record::MAX_FRAGMENT;
-use crate::verify::{ClientCertVerifier, ServerCertVerifier};
+use crate::record::{MAX_FRAGMENT, MAX_RECORDS_PER_KEY};
+use crate::verify::{ClientCertVerifier, NoFallback, ServerCertVerifier};
 use crate::{Error, Identity, Observer, Profile, StoredKey};
 
 /// Settings that the connections of one client share.
@@ -17,8 +17,8 @@ pub struct ClientConfig {
     pub verifier: Arc<dyn ServerCertVerifier>,
     /// The certificate and key for client authentication.
     pub identity: Option<Arc<Identity>>,
-    /// The server's key, known beforehand. It selects KEMTLS-PDK, and it is trusted as it is:
-    /// unless the server falls back to a full handshake, no certificate or name is checked.
+    /// The server's key, known beforehand. It selects KEMTLS-PDK. A bare key is trusted as it is; a
+    /// certificate attached to it is checked before each connection.
     pub stored_key: Option<Arc<StoredKey>>,
     /// With a stored key, send `identity` in the first flight. That Certificate can be replayed
     /// and is not forward-secret. On by default.
@@ -27,9 +27,10 @@ pub struct ClientConfig {
     pub max_early_data: usize,
     /// Application protocols, in order of preference.
     pub alpn_protocols: Vec<Vec<u8>>,
-    /// Send a DNS name in `server_name`. On by default.
+    /// Send a DNS name in `server_name`. On by default. With a stored key it is always sent, so that
+    /// the key's holder can refuse a name that is not its own.
     pub send_sni: bool,
-    /// Send a session id and ChangeCipherSpec (RFC 8446, appendix D.4). On by default.
+    /// Send a session id and ChangeCipherSpec (RFC 9846, appendix E.4). On by default.
     pub middlebox_compat: bool,
     /// Settings that both roles have.
     pub common: CommonConfig,
@@ -49,6 +50,14 @@ impl ClientConfig {
             send_sni: true,
             middlebox_compat: true,
             common: CommonConfig::default(),
+        }
+    }
+
+    /// A client that trusts `stored_key` and no CA, so it fails if the server falls back.
+    pub fn pinned(provider: CryptoProvider, stored_key: Arc<StoredKey>) -> Self {
+        Self {
+            stored_key: Some(stored_key),
+            ..Self::new(provider, Arc::new(NoFallback))
         }
     }
 
@@ -78,12 +87,14 @@ impl ClientConfig {
 pub struct ServerConfig {
     /// The algorithms to accept. Its authentication KEMs are those that clients may use.
     pub provider: CryptoProvider,
-    /// Certificates and keys. Among those whose KEM the client lists, the server takes the first
-    /// that covers the requested name, or else the first.
+    /// Certificates and keys. Of those whose KEM the client lists, the server prefers one that covers
+    /// the requested name, then one whose signatures the client lists, then an exact name to a
+    /// wildcard, and then the first.
     pub identities: Vec<Arc<Identity>>,
     /// Whether clients authenticate.
     pub client_auth: ClientAuth,
-    /// Run KEMTLS-PDK with a client that holds one of our keys. On by default.
+    /// Run KEMTLS-PDK with a client that holds one of our keys, unless it asks for a name that the key's
+    /// identity lacks. On by default.
     pub accept_stored_key: bool,
     /// Accept 0-RTT data. Off by default.
     pub early_data: Option<EarlyDataPolicy>,
@@ -175,6 +186,9 @@ pub struct CommonConfig {
     pub record_padding: usize,
     /// The most content to put in one record, from 1 to the default, 16,384.
     pub max_fragment: usize,
+    /// The most records of data to send under one key, from 1 to the default, 2^24. A KeyUpdate
+    /// follows. 0-RTT data, whose key cannot be updated, ends there.
+    pub records_per_key: u64,
     /// Sees every secret of the key schedule.
     #[cfg(feature = "inspect-secrets")]
     pub secret_observer: Option<Arc<dyn crate::SecretObserver>>,
@@ -192,6 +206,7 @@ impl Default for CommonConfig {
             observer: None,
             record_padding: 0,
             max_fragment: MAX_FRAGMENT,
+            records_per_key: MAX_RECORDS_PER_KEY,
             #[cfg(feature = "inspect-secrets")]
             secret_observer: None,
             #[cfg(feature = "planted-faults")]
@@ -218,6 +233,10 @@ impl CommonConfig {
         require(
             self.record_padding <= MAX_FRAGMENT,
             "record_padding must be at most 16384",
+        )?;
+        require(
+            (1..=MAX_RECORDS_PER_KEY).contains(&self.records_per_key),
+            "records_per_key must be from 1 to 16777216",
         )?;
         self.profile.check()
     }

@@ -4,7 +4,7 @@ use alloc::boxed::Box;
 use core::{fmt, mem};
 
 use crate::receive::{Handshake, Receiver};
-use crate::record::{APPLICATION_DATA, Inbox, Protection};
+use crate::record::{APPLICATION_DATA, Inbox};
 use crate::session::{PeerCredential, Session};
 use crate::{
     Alert, CipherSuite, Credential, EarlyDataStatus, Error, NamedGroup, Peer, Replayable, Stage,
@@ -81,6 +81,9 @@ impl Connection {
                 self.session.send_alert(alert);
             }
             if self.session.state != State::Connected {
+                if self.client_is_unproven() {
+                    self.receiver.early_data.clear();
+                }
                 self.session.negotiated.peer = PeerCredential::None;
             }
             self.session.write_closed = true;
@@ -136,10 +139,20 @@ impl Connection {
 
     /// Takes the 0-RTT data that a server has received so far. It never comes out of
     /// [`read`](Self::read).
+    ///
+    /// Data that came with a client's certificate is held until that client's Finished, and is
+    /// dropped if the handshake fails: anyone can send a certificate.
     pub fn take_early_data(&mut self) -> Option<Replayable> {
+        if self.client_is_unproven() {
+            return None;
+        }
         Some(mem::take(&mut self.receiver.early_data))
             .filter(|data| !data.is_empty())
             .map(Replayable)
+    }
+
+    fn client_is_unproven(&self) -> bool {
+        matches!(self.peer(), Peer::Implicit(Credential::Chain(_)))
     }
 
     /// Writes to a peer whose Finished has been checked. `None` before that, and after closing.
@@ -164,16 +177,21 @@ impl Connection {
 
     fn write(&mut self, data: &[u8]) -> Result<(), Error> {
         self.check_alive()?;
-        let session = &mut self.session;
-        let worn = session.state == State::Connected
-            && session.write_key.as_ref().is_some_and(Protection::is_worn);
-        let result = if worn {
-            session.send_key_update(false)
-        } else {
-            Ok(())
-        };
-        let result = result.and_then(|()| session.send_record(APPLICATION_DATA, data));
+        let result = self.send_data(data);
         self.settle(result)
+    }
+
+    /// A key wears out only after our Finished: 0-RTT data stops short of that.
+    fn send_data(&mut self, mut data: &[u8]) -> Result<(), Error> {
+        while !data.is_empty() {
+            if self.session.write_room() == 0 {
+                self.session.send_key_update(false)?;
+            }
+            let (now, later) = data.split_at(data.len().min(self.session.write_room()));
+            self.session.send_record(APPLICATION_DATA, now)?;
+            data = later;
+        }
+        Ok(())
     }
 
     /// Ends our output. The peer may go on sending.
@@ -181,7 +199,8 @@ impl Connection {
         self.session.send_alert(Alert::CLOSE_NOTIFY);
     }
 
-    /// Moves to the next write key, and asks the peer to do the same.
+    /// Moves to the next write key, and asks the peer to do the same, unless an earlier request is
+    /// still unanswered.
     pub fn refresh_traffic_keys(&mut self) -> Result<(), Error> {
         self.send_key_update(true)
     }
@@ -209,7 +228,7 @@ impl Connection {
         }
     }
 
-    /// Fills `output` with keying material (RFC 8446, section 7.5), once the handshake is complete.
+    /// Fills `output` with keying material (RFC 9846, section 7.5), once the handshake is complete.
     pub fn export_keying_material(
         &self,
         output: &mut [u8],
@@ -337,9 +356,13 @@ impl EarlyDataWriter<'_> {
         self.0.write(&data[..count]).map(|()| count)
     }
 
-    /// What remains of [`ClientConfig::max_early_data`](crate::ClientConfig::max_early_data).
+    /// What remains of [`ClientConfig::max_early_data`](crate::ClientConfig::max_early_data), or
+    /// of the key's own limit.
     pub fn bytes_left(&self) -> usize {
-        self.0.session.early_data_left
+        self.0
+            .session
+            .early_data_left
+            .min(self.0.session.write_room())
     }
 }
 

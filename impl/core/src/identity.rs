@@ -36,13 +36,12 @@ impl Identity {
         chain: Vec<CertificateDer<'static>>,
         spki: &[u8],
         kem: AuthKem,
-        mut key: Box<dyn DecapsulationKey>,
+        key: Box<dyn DecapsulationKey>,
     ) -> Result<Self, Error> {
         require(
             chain.iter().all(|der| !der.is_empty()),
             "a certificate in the chain is empty",
         )?;
-        key.precompute()?;
         Ok(Self {
             certificate_message: Certificate::encode(&chain)?,
             chain,
@@ -55,7 +54,8 @@ impl Identity {
         })
     }
 
-    /// Sets the DNS names that select this identity by SNI. A name may start with `*.`.
+    /// Sets the DNS names that select this identity by SNI, and for which it serves as a stored key.
+    /// A name may start with `*.`.
     #[must_use]
     pub fn with_names(self, names: Vec<String>) -> Self {
         Self { names, ..self }
@@ -89,6 +89,12 @@ impl Identity {
     /// The SHA-256 of the SubjectPublicKeyInfo, by which a PDK client names the key.
     pub fn fingerprint(&self) -> &[u8; 32] {
         &self.fingerprint
+    }
+
+    pub(crate) fn has_exact_name(&self, host: &[u8]) -> bool {
+        self.names
+            .iter()
+            .any(|name| host.eq_ignore_ascii_case(name.as_bytes()))
     }
 
     pub(crate) fn covers(&self, host: &[u8]) -> bool {

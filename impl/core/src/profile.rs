@@ -23,6 +23,8 @@ pub struct Profile {
     /// The `signature_algorithms` values by which a client is known to speak KEMTLS. They decide
     /// only the alert when no certificate fits.
     pub known_schemes: Cow<'static, [AuthScheme]>,
+    /// KEMs that have another value in `signature_algorithms` than their own, with that value.
+    pub renumbered_schemes: Cow<'static, [(AuthScheme, u16)]>,
     /// The label of the client's Finished key, before HKDF-Expand-Label adds `tls13 `.
     pub client_finished_label: Cow<'static, [u8]>,
     /// The label of the server's Finished key, likewise.
@@ -71,6 +73,7 @@ impl Default for Profile {
                 AuthScheme::MLKEM1024,
                 AuthScheme::MLKEM768_X25519,
             ]),
+            renumbered_schemes: Cow::Borrowed(&[]),
             client_finished_label: Cow::Borrowed(b"tls13 client finished"),
             server_finished_label: Cow::Borrowed(b"tls13 server finished"),
             hpke: Some(HpkeExport::default()),
@@ -87,6 +90,14 @@ impl Profile {
             server_finished_label: Cow::Borrowed(b"c finished"),
             ..Self::default()
         }
+    }
+
+    pub(crate) fn code_point(&self, scheme: AuthScheme) -> u16 {
+        let renumbered = self
+            .renumbered_schemes
+            .iter()
+            .find(|(own, _)| *own == scheme);
+        renumbered.map_or(scheme.0, |(_, code)| *code)
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {

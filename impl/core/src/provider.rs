@@ -1,7 +1,7 @@
 //! What the core needs from its platform: KEMs, AEADs and randomness.
 //!
 //! Nothing here draws randomness by itself. The core takes every random byte from [`Random`] and
-//! passes it on, so a handshake is a function of those bytes.
+//! passes it on. A handshake is a function of those bytes, unless a [`Kem`] draws its own.
 
 use alloc::{boxed::Box, sync::Arc, vec, vec::Vec};
 use core::fmt;
@@ -20,7 +20,7 @@ pub struct CryptoProvider {
     pub groups: Vec<Group>,
     /// The KEMs that a peer may authenticate with.
     pub auth_kems: Vec<AuthKem>,
-    /// The source of every random byte.
+    /// The source of every random byte that the KEMs do not draw for themselves.
     pub random: Arc<dyn Random>,
 }
 
@@ -208,7 +208,7 @@ pub struct KemSizes {
     pub coins: usize,
 }
 
-/// A key-encapsulation mechanism with explicit randomness.
+/// A key-encapsulation mechanism. One that draws its own randomness asks for 0 bytes of it.
 pub trait Kem: Send + Sync {
     /// The sizes of its byte strings.
     fn sizes(&self) -> KemSizes;
@@ -237,11 +237,6 @@ pub trait DecapsulationKey: Send + Sync {
     /// A wrong length or an all-zero X25519 result is [`Error::InvalidCiphertext`]. Any other
     /// corrupted ciphertext gives an unrelated secret and no error.
     fn decapsulate(&self, ciphertext: &[u8]) -> Result<SharedSecret, Error>;
-
-    /// Called once on a long-term key, for work that makes each later decapsulation faster.
-    fn precompute(&mut self) -> Result<(), Error> {
-        Ok(())
-    }
 }
 
 /// A KEM's output. It is zeroized when dropped and never printed.

@@ -289,7 +289,11 @@ fn after_handshake(session: &mut Session, message: Message<'_>) -> Result<(), Er
                 "KeyUpdate has an unknown request",
             )?;
             session.read_key.iter_mut().for_each(Protection::update);
-            if request_update == 1 && !planted!(session.common(), UnansweredKeyUpdate) {
+            session.awaits_update = false;
+            if request_update == 1
+                && session.can_update_write_key()
+                && !planted!(session.common(), UnansweredKeyUpdate)
+            {
                 session.send_key_update(false)?;
             }
             Ok(())

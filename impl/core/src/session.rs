@@ -4,6 +4,7 @@ use alloc::{boxed::Box, sync::Arc, vec::Vec};
 
 use rustls_pki_types::{CertificateDer, DnsName};
 
+use crate::error::ensure;
 use crate::keys::{Context, Exporter, MainSecret, Side, TrafficSecret, Transcript};
 use crate::messages::{Message, encode_finished, encode_key_update};
 use crate::record::{self, Outbox, Protection};
@@ -56,6 +57,8 @@ pub(crate) struct Session {
     pub(crate) write_key: Option<Protection>,
     pub(crate) outbox: Outbox,
     pub(crate) write_closed: bool,
+    /// We have asked for a KeyUpdate, and none has come since.
+    pub(crate) awaits_update: bool,
     pub(crate) early_data: EarlyDataStatus,
     /// 0-RTT bytes that the client may still send, or the server still take.
     pub(crate) early_data_left: usize,
@@ -75,6 +78,7 @@ impl Session {
             write_key: None,
             outbox: Outbox::default(),
             write_closed: false,
+            awaits_update: false,
             early_data: EarlyDataStatus::NotOffered,
             early_data_left: 0,
             skip_left: None,
@@ -179,8 +183,25 @@ impl Session {
         self.write_closed = true;
     }
 
+    /// How much more data the write key may protect.
+    pub(crate) fn write_room(&self) -> usize {
+        self.write_key
+            .as_ref()
+            .map_or(0, |key| key.room(self.common()))
+    }
+
+    pub(crate) fn can_update_write_key(&self) -> bool {
+        self.write_key.as_ref().is_some_and(Protection::can_update)
+    }
+
     pub(crate) fn send_key_update(&mut self, request_update: bool) -> Result<(), Error> {
-        self.send_unhashed(&encode_key_update(request_update))?;
+        ensure(
+            self.can_update_write_key(),
+            Alert::GENERAL_ERROR,
+            "the connection has had all the key updates that it may",
+        )?;
+        self.send_unhashed(&encode_key_update(request_update && !self.awaits_update))?;
+        self.awaits_update |= request_update;
         self.write_key.iter_mut().for_each(Protection::update);
         Ok(())
     }

@@ -90,11 +90,12 @@ pub enum EarlyDataStatus {
     Offered,
     /// The server took it.
     Accepted,
-    /// The server discarded it. The client must send it again if it still wants it delivered.
+    /// The server declined it on this connection. It may have arrived all the same, on a copy of
+    /// the first flight that an attacker delivered earlier: send again only what is harmless twice.
     Rejected,
 }
 
-/// 0-RTT data. It is not forward-secret, its sender is not yet authenticated, and an attacker can
+/// 0-RTT data. It is not forward-secret, it says nothing of who sent it, and an attacker can
 /// deliver it again to any server with the same key and another
 /// [`ReplayGuard`](crate::provider::ReplayGuard).
 #[derive(Debug, PartialEq, Eq)]

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use rustls_pki_types::{CertificateDer, ServerName};
 
-use crate::{AuthScheme, Error};
+use crate::{Alert, AuthScheme, Error};
 
 /// The KEM public key of a validated leaf certificate.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -45,6 +45,28 @@ pub trait ServerCertVerifier: Send + Sync {
 
     /// The signatures that a CA may use, for `signature_algorithms_cert`.
     fn signature_schemes(&self) -> &[u16];
+}
+
+/// Trusts no chain.
+pub(crate) struct NoFallback;
+
+impl ServerCertVerifier for NoFallback {
+    fn verify_server_cert(
+        &self,
+        _: &CertificateDer<'_>,
+        _: &[CertificateDer<'_>],
+        _: &ServerName<'_>,
+    ) -> Result<PeerKey, Error> {
+        Err(Error::InvalidCertificate {
+            alert: Alert::UNKNOWN_CA,
+            reason: "the server declined the stored key, and with no CA there is no fallback"
+                .into(),
+        })
+    }
+
+    fn signature_schemes(&self) -> &[u16] {
+        &[]
+    }
 }
 
 /// Decides whether a server trusts a client's chain.

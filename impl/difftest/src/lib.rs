@@ -31,6 +31,11 @@ pub use adapter::serve;
 pub use report::{Disagreement, Replay, Report};
 pub use tester::Tester;
 
+/// A profile of the specification, as the library takes it.
+pub fn library_profile(profile: &kemtls_oracle::Profile) -> kemtls::Profile {
+    adapter::configure::profile(&profile.into())
+}
+
 /// Why a test could not be run.
 #[derive(Debug)]
 #[non_exhaustive]

@@ -238,6 +238,7 @@ fn client(
             .as_ref()
             .map(|client| client.server_name.as_str().into())
             .unwrap_or_default(),
+        by_address: false,
         send_server_name: plan.send_server_name,
         protocols: protocols(setup),
         identity: case

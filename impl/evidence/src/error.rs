@@ -1,5 +1,5 @@
 use std::fmt::{self, Display};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::Prover;
 
@@ -11,11 +11,20 @@ pub enum Error {
     /// A file or an argument is wrong. The text names it and the cause.
     Input(String),
     MissingProver(Prover),
+    /// The prover is installed, but does not run.
+    CannotStart {
+        program: PathBuf,
+        cause: String,
+    },
 }
 
 impl Error {
     pub(crate) fn file(path: &Path, cause: impl Display) -> Self {
         Self::Input(format!("{}: {cause}", path.display()))
+    }
+
+    pub(crate) fn scratch(cause: std::io::Error) -> Self {
+        Self::Input(format!("cannot write temporary files: {cause}"))
     }
 }
 
@@ -26,6 +35,9 @@ impl Display for Error {
             Self::MissingProver(prover) => {
                 let (program, install) = (prover.program(), prover.official_install());
                 write!(f, "{program} is not on PATH; install it with: {install}")
+            }
+            Self::CannotStart { program, cause } => {
+                write!(f, "{} cannot start: {cause}", program.display())
             }
         }
     }

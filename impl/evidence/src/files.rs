@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{Read, Write};
 use std::path::Path;
 
+use kemtls_cleanup::Folder;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
@@ -73,12 +74,22 @@ pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
     serde_json::from_str(&text).map_err(located)
 }
 
-/// Replaces a file in one step, so that an interrupted write loses nothing.
+/// Refuses a JSON file that another version of kemtls wrote. A damaged or absent one passes.
+pub fn check_json_version(path: &Path) -> Result<()> {
+    let text = read_text(path).unwrap_or_default();
+    serde_json::from_str::<Versioned>(&text).map_or(Ok(()), |file| file.check(path))
+}
+
+/// Replaces a file in one step, so that neither a signal, a full disk nor a power cut loses it.
 pub fn replace(path: &Path, text: &str) -> Result<()> {
     let write = || -> std::io::Result<()> {
-        fs::create_dir_all(path.parent().unwrap_or(Path::new(".")))?;
-        let draft = path.with_extension(format!("{}.tmp", std::process::id()));
-        File::create(&draft)?.write_all(text.as_bytes())?;
+        let parent = path.parent().unwrap_or(Path::new("."));
+        fs::create_dir_all(parent)?;
+        let drafts = Folder::new_in(parent)?;
+        let draft = drafts.path().join("draft");
+        let mut file = File::create(&draft)?;
+        file.write_all(text.as_bytes())?;
+        file.sync_all()?;
         fs::rename(draft, path)
     };
     write().map_err(|cause| Error::file(path, cause))

@@ -7,7 +7,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::files::{self, regex};
-use crate::{Error, Prover, Result};
+use crate::{Error, Prover, Result, one_line};
 
 pub const VARIANTS: [&str; 5] = ["kemtls", "kemtls-mutual", "pdk", "pdk-mutual", "all"];
 
@@ -283,7 +283,7 @@ impl Entry {
         Ok(Claim {
             id: id.to_owned(),
             topic: self.topic.clone(),
-            statement: one_line(&expand(&self.statement)),
+            statement: paragraph(&expand(&self.statement)),
             expected: self.expected,
             kind: self.kind,
             attacker: self.attacker.clone(),
@@ -301,6 +301,7 @@ pub(crate) fn glob(pattern: &str) -> Result<glob::Pattern> {
         .map_err(|cause| Error::Input(format!("bad pattern '{pattern}': {}", cause.msg)))
 }
 
-fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+fn paragraph(text: &str) -> String {
+    let line = one_line(text);
+    line.split_whitespace().collect::<Vec<_>>().join(" ")
 }

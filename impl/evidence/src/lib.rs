@@ -15,6 +15,7 @@ mod prover;
 mod record;
 mod runner;
 mod status;
+mod text;
 mod trace;
 
 pub use audit::audit;
@@ -28,4 +29,5 @@ pub use prover::{Finding, Outline, Prover, Tool};
 pub use record::{Record, Recorded};
 pub use runner::Options;
 pub use status::{Outcome, Proved, Source, Status, prove, recorded};
+pub use text::{is_unprintable, one_line, printable};
 pub use trace::{Origin, Step, Trace};

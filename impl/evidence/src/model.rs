@@ -4,6 +4,7 @@
 //! that the hash leaves out, or on an edit made during the run.
 
 use std::collections::BTreeMap;
+use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use serde::Deserialize;
@@ -60,9 +61,12 @@ impl Model {
     }
 
     pub(crate) fn write_to(&self, folder: &Path) -> Result<()> {
-        self.files
-            .iter()
-            .try_for_each(|(name, text)| files::replace(&folder.join(name), text))
+        self.files.iter().try_for_each(|(name, text)| {
+            let path = folder.join(name);
+            fs::create_dir_all(path.parent().unwrap_or(folder))
+                .and_then(|()| fs::write(&path, text))
+                .map_err(|cause| Error::file(&path, cause))
+        })
     }
 
     /// The libraries that a ProVerif file names in its first line.

@@ -1,4 +1,4 @@
-//! Runs a program under a time limit and a memory cap.
+//! Runs a program under limits on its time, its memory and its output.
 
 use std::fs::{self, File};
 use std::io;
@@ -8,10 +8,20 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
+use kemtls_cleanup::Group;
 use wait4::Wait4;
 
-const POLL_INTERVAL: Duration = Duration::from_millis(500);
+use crate::{Error, Result, one_line};
+
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
+/// Measuring memory reads the whole process table, so it is done less often.
+const MEMORY_INTERVAL: Duration = Duration::from_millis(500);
+const LOGS: [&str; 2] = ["stdout.txt", "stderr.txt"];
+const MAX_PRINTED_MIB: u64 = 256;
+/// Tamarin's graphs are far larger than what it prints, and are not read into memory whole.
+const MAX_WRITTEN_MIB: u64 = 4096;
+/// What a shell and the dynamic loader exit with when they cannot run a program.
+const CANNOT_RUN: [i32; 2] = [126, 127];
 
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
@@ -21,17 +31,20 @@ pub struct Limits {
 }
 
 pub struct Finished {
-    /// Standard output, then standard error.
+    /// Standard output, then standard error. Nothing, if there was too much.
     pub output: String,
-    /// Why the run cannot be trusted, if it was stopped or exited with an error.
-    pub failure: Option<String>,
+    /// The limit that the run broke.
+    pub stopped: Option<String>,
+    /// How it ended, if it ended by itself with an error.
+    pub crashed: Option<String>,
     pub cpu_seconds: f64,
     pub peak_mib: u64,
 }
 
 /// Output goes to files in `scratch`: a pipe could be held open by a child that outlives the prover.
-pub fn run(command: &mut Command, scratch: &Path, limits: Limits) -> io::Result<Finished> {
-    let logs = [scratch.join("stdout.txt"), scratch.join("stderr.txt")];
+pub fn run(command: &mut Command, scratch: &Path, limits: Limits) -> Result<Finished> {
+    let failed = |cause: io::Error| Error::file(scratch, cause);
+    let [stdout, stderr] = LOGS.map(|name| File::create(scratch.join(name)).map_err(failed));
     // Tamarin cannot read or print a theory in an ASCII locale.
     command.env(
         "LC_ALL",
@@ -41,150 +54,168 @@ pub fn run(command: &mut Command, scratch: &Path, limits: Limits) -> io::Result<
             "C.UTF-8"
         },
     );
-    command
-        .stdin(Stdio::null())
-        .stdout(File::create(&logs[0])?)
-        .stderr(File::create(&logs[1])?);
-    let mut child = command.spawn()?;
+    command.stdin(Stdio::null()).stdout(stdout?).stderr(stderr?);
+    let program = command.get_program().into();
+    let (mut child, group) = match Group::spawn(command) {
+        Ok(started) => started,
+        Err(cause) => {
+            let cause = cause.to_string();
+            return Err(Error::CannotStart { program, cause });
+        }
+    };
 
-    let pid = Pid::from_u32(child.id());
     let (exited, exit) = mpsc::channel::<()>();
-    let watchdog = thread::spawn(move || watch(pid, limits, &exit));
-    let usage = child.wait4();
-    drop(exited);
-    let stopped = watchdog.join().expect("the watchdog does not panic");
-    let usage = usage?;
+    let (usage, stopped) = thread::scope(|scope| {
+        let group = &group;
+        let watchdog = scope.spawn(move || watch(group, scratch, limits, &exit));
+        let usage = child.wait4();
+        drop(exited);
+        (usage, watchdog.join().expect("the watchdog does not panic"))
+    });
+    drop(group);
+    let usage = usage.map_err(failed)?;
 
+    let excess = excess_output(scratch);
     let mut output = String::new();
-    for log in &logs {
-        output.push_str(&String::from_utf8_lossy(&fs::read(log)?));
+    for name in LOGS.iter().filter(|_| excess.is_none()) {
+        output += &String::from_utf8_lossy(&fs::read(scratch.join(name)).map_err(failed)?);
     }
-    let crashed = || format!("ended with {}: {}", usage.status, last_words(&output));
-    Ok(Finished {
-        failure: stopped.or_else(|| (!usage.status.success()).then(crashed)),
-        cpu_seconds: (usage.rusage.utime + usage.rusage.stime).as_secs_f64(),
-        peak_mib: usage.rusage.maxrss >> 20,
-        output,
-    })
+    let stopped = stopped.or(excess);
+    let crashed = (stopped.is_none() && !usage.status.success())
+        .then(|| format!("ended with {}: {}", usage.status, last_words(&output)));
+    let cannot_run = CANNOT_RUN.map(Some).contains(&usage.status.code());
+    match crashed {
+        Some(cause) if cannot_run => Err(Error::CannotStart { program, cause }),
+        _ => Ok(Finished {
+            output,
+            stopped,
+            crashed,
+            cpu_seconds: (usage.rusage.utime + usage.rusage.stime).as_secs_f64(),
+            peak_mib: usage.rusage.maxrss >> 20,
+        }),
+    }
 }
 
-fn watch(pid: Pid, limits: Limits, exit: &mpsc::Receiver<()>) -> Option<String> {
+fn watch(
+    group: &Group,
+    scratch: &Path,
+    limits: Limits,
+    exit: &mpsc::Receiver<()>,
+) -> Option<String> {
     let start = Instant::now();
-    let mut system = System::new();
-    while exit.recv_timeout(POLL_INTERVAL.min(limits.time)) == Err(RecvTimeoutError::Timeout) {
-        let memory_only = ProcessRefreshKind::nothing().with_memory().without_tasks();
-        system.refresh_processes_specifics(ProcessesToUpdate::All, true, memory_only);
-        let family = family(&system, pid);
-        let reason = if start.elapsed() >= limits.time {
-            format!("timed out after {} s", limits.time.as_secs_f64())
-        } else if family.iter().map(|process| process.memory()).sum::<u64>() >> 20
-            >= limits.memory_mib
-        {
-            format!("reached the memory cap of {} MiB", limits.memory_mib)
-        } else {
-            continue;
-        };
-        for process in family {
-            process.kill();
+    let (mut measured, mut resident_mib) = (start, 0);
+    while exit.recv_timeout(POLL_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+        if measured.elapsed() >= MEMORY_INTERVAL {
+            (measured, resident_mib) = (Instant::now(), group.resident_bytes() >> 20);
         }
-        return Some(reason);
+        let reason = if start.elapsed() >= limits.time {
+            Some(format!("timed out after {} s", limits.time.as_secs_f64()))
+        } else if resident_mib >= limits.memory_mib {
+            Some(format!(
+                "reached the memory cap of {} MiB",
+                limits.memory_mib
+            ))
+        } else {
+            excess_output(scratch)
+        };
+        if reason.is_some() {
+            group.kill();
+            return reason;
+        }
     }
     None
 }
 
-/// A process and its descendants, such as Tamarin's Maude.
-fn family(system: &System, pid: Pid) -> Vec<&sysinfo::Process> {
-    let children = system
-        .processes()
-        .values()
-        .filter(|process| process.parent() == Some(pid));
-    system
-        .process(pid)
-        .into_iter()
-        .chain(children.flat_map(|child| family(system, child.pid())))
-        .collect()
+fn excess_output(scratch: &Path) -> Option<String> {
+    let (mut printed, mut written) = (0, 0);
+    for entry in fs::read_dir(scratch).into_iter().flatten().flatten() {
+        let size = entry.metadata().map_or(0, |metadata| metadata.len());
+        written += size;
+        if LOGS.iter().any(|name| entry.file_name() == *name) {
+            printed += size;
+        }
+    }
+    if printed > MAX_PRINTED_MIB << 20 {
+        Some(format!(
+            "printed more than the limit of {MAX_PRINTED_MIB} MiB"
+        ))
+    } else if written > MAX_WRITTEN_MIB << 20 {
+        Some(format!(
+            "wrote more than the limit of {MAX_WRITTEN_MIB} MiB"
+        ))
+    } else {
+        None
+    }
 }
 
 /// The part of a failed run's output that most likely names the cause.
 fn last_words(output: &str) -> String {
     const LINES: usize = 6;
-    let lines: Vec<_> = output
+    let lines = output
         .lines()
         .map(str::trim)
-        .filter(|line| line.contains(char::is_alphanumeric))
-        .collect();
-    let complaint = |line: &&str| {
+        .filter(|line| line.contains(char::is_alphanumeric));
+    let is_complaint = |line: &&str| {
         ["WARNING", "File \"", "error:", "(line "]
             .iter()
             .any(|mark| line.contains(mark))
     };
-    let first = lines
-        .iter()
-        .position(complaint)
-        .unwrap_or(lines.len().saturating_sub(LINES));
-    lines[first..]
-        .iter()
-        .take(LINES)
-        .copied()
-        .collect::<Vec<_>>()
-        .join(" ")
-        .chars()
-        .take(400)
-        .collect()
+    let from_complaint = lines.clone().skip_while(|line| !is_complaint(line));
+    let mut chosen: Vec<_> = from_complaint.take(LINES).collect();
+    if chosen.is_empty() {
+        chosen.extend(lines.rev().take(LINES));
+        chosen.reverse();
+    }
+    excerpt(&chosen.join(" "))
+}
+
+/// As much of a prover's words as fits in a message.
+pub fn excerpt(words: &str) -> String {
+    one_line(words.chars().take(500).collect::<String>())
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn shell(script: &str, seconds: u64, memory_mib: u64) -> Finished {
+    fn shell(script: &str, seconds: u64, memory_mib: u64) -> Result<Finished> {
         let scratch = tempfile::tempdir().unwrap();
         let limits = Limits {
             time: Duration::from_secs(seconds),
             memory_mib,
         };
-        run(
-            Command::new("sh").args(["-c", script]),
-            scratch.path(),
-            limits,
-        )
-        .unwrap()
+        let mut command = Command::new("sh");
+        command.args(["-c", script]).current_dir(scratch.path());
+        run(&mut command, scratch.path(), limits)
     }
 
     #[test]
-    fn a_timeout_stops_the_children_too() {
-        let finished = shell("sleep 600 & echo $!; wait", 2, 1024);
-        assert_eq!(finished.failure.as_deref(), Some("timed out after 2 s"));
-        let child = Pid::from_u32(finished.output.lines().next().unwrap().parse().unwrap());
-        let mut system = System::new();
-        let gone = (0..100).any(|_| {
-            thread::sleep(Duration::from_millis(100));
-            system.refresh_processes(ProcessesToUpdate::Some(&[child]), true);
-            system
-                .process(child)
-                .is_none_or(|process| process.status() == sysinfo::ProcessStatus::Zombie)
-        });
-        assert!(gone);
-    }
-
-    #[test]
-    fn the_memory_cap_stops_a_run() {
+    fn each_limit_stops_a_run() {
         let hog = "hoard=$(head -c 40000000 /dev/zero | tr '\\0' x); sleep 600; echo ${#hoard}";
-        assert_eq!(
-            shell(hog, 300, 20).failure.as_deref(),
-            Some("reached the memory cap of 20 MiB")
-        );
+        let sparse = "dd if=/dev/null of=graphs bs=1048576 seek=4097";
+        for (script, seconds, memory_mib, reason) in [
+            ("sleep 600", 1, 1024, "timed out after 1 s"),
+            (hog, 300, 20, "reached the memory cap of 20 MiB"),
+            ("yes", 300, 1024, "printed more than the limit of 256 MiB"),
+            (sparse, 300, 1024, "wrote more than the limit of 4096 MiB"),
+        ] {
+            let finished = shell(script, seconds, memory_mib).unwrap();
+            assert_eq!(finished.stopped.as_deref(), Some(reason));
+            assert_eq!((finished.output.as_str(), finished.crashed), ("", None));
+        }
     }
 
     #[test]
     fn an_error_exit_is_reported_with_its_cause() {
-        assert_eq!(shell("true", 300, 1024).failure, None);
-        let failure = shell("echo no maude >&2; exit 3", 300, 1024)
-            .failure
-            .unwrap();
-        assert!(
-            failure.contains('3') && failure.ends_with("no maude"),
-            "{failure}"
+        let crashed = |script| shell(script, 300, 1024).map(|finished| finished.crashed);
+        assert_eq!(crashed("true").unwrap(), None);
+        assert_eq!(
+            crashed(r"printf 'no\033maude\n' >&2; exit 3")
+                .unwrap()
+                .unwrap(),
+            "ended with exit status: 3: no maude"
         );
+        let missing = crashed("exec ./no-such-program");
+        assert!(matches!(missing, Err(Error::CannotStart { .. })));
     }
 }

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::files::{self, FORMAT_VERSION, regex};
-use crate::prover::UNKNOWN_VERSION;
-use crate::runner::Run;
-use crate::{Error, Finding, Outline, Project, Prover, Result, Trace};
+use crate::prover::{Answer, UNKNOWN_VERSION};
+use crate::runner::Job;
+use crate::{Error, Finding, Origin, Outline, Project, Prover, Result, Trace};
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[non_exhaustive]
@@ -49,11 +49,43 @@ impl Record {
         mutant: Option<&str>,
     ) -> Result<Option<Self>> {
         let path = path(project, prover, model, mutant);
-        path.exists().then(|| files::read_json(&path)).transpose()
+        if !path.exists() {
+            return Ok(None);
+        }
+        let remedy = |error| {
+            let command = if mutant.is_some() { "mutants" } else { "prove" };
+            match files::check_json_version(&path) {
+                Ok(()) => Error::Input(format!(
+                    "{error}; `kemtls {command} --stale --record` records it anew"
+                )),
+                Err(other_version) => other_version,
+            }
+        };
+        let record: Self = files::read_json(&path).map_err(remedy)?;
+        if record.has_dangling_step() {
+            return Err(remedy(Error::file(
+                &path,
+                "a trace reads from a step that it lacks",
+            )));
+        }
+        Ok(Some(record))
     }
 
-    pub(crate) fn of(run: &Run) -> Self {
-        let (job, answer) = (&run.job, &run.answer);
+    fn has_dangling_step(&self) -> bool {
+        let mut traces = self.results.values().flat_map(|result| &result.trace);
+        traces.any(|Trace { steps }| {
+            let mut inputs = steps.iter().flat_map(|step| &step.inputs);
+            inputs.any(|input| matches!(input, Origin::Step(index) if *index >= steps.len()))
+        })
+    }
+
+    /// A record in a format that we do not know is not damaged, and must not be overwritten.
+    pub(crate) fn check_replaceable(project: &Project, job: &Job) -> Result<()> {
+        let mutant = job.mutant.as_deref();
+        files::check_json_version(&path(project, job.tool.prover, &job.model.entry, mutant))
+    }
+
+    pub(crate) fn of(job: &Job, answer: &Answer) -> Self {
         let cpu_seconds = (answer.cpu_seconds / job.names.len() as f64 * 1e3).round() / 1e3;
         let result = |(name, finding): (&String, &Finding)| {
             let keep_trace = *finding == Finding::TraceFound && job.mutant.is_none();
@@ -86,6 +118,7 @@ impl Record {
     }
 
     /// Stores the definite results, beside earlier ones of the same prover on the same model.
+    /// A damaged record is replaced.
     pub(crate) fn save(mut self, project: &Project) -> Result<()> {
         self.results
             .retain(|_, result| !matches!(result.finding, Finding::Unknown(_)));
@@ -98,8 +131,8 @@ impl Record {
                 self.prover.program()
             )));
         }
-        if let Some(earlier) =
-            Self::load(project, self.prover, &self.model, self.mutant.as_deref())?
+        if let Ok(Some(earlier)) =
+            Self::load(project, self.prover, &self.model, self.mutant.as_deref())
             && (
                 &earlier.model_hash,
                 &earlier.prover_version,

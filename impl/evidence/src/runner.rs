@@ -3,12 +3,15 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::prover::{Answer, Request};
+use kemtls_cleanup::Folder;
+use tempfile::TempDir;
+
+use crate::prover::Request;
 use crate::{Check, Claim, Error, Finding, Kind, Limits, Model, Project, Record, Result, Tool};
 
 const HEARTBEAT: Duration = Duration::from_secs(30);
@@ -53,11 +56,6 @@ pub(crate) struct Job {
     pub mutant: Option<String>,
     pub equivalence: bool,
     pub names: BTreeSet<String>,
-}
-
-pub(crate) struct Run {
-    pub job: Job,
-    pub answer: Answer,
 }
 
 impl Job {
@@ -120,7 +118,8 @@ impl Plan {
         Ok(())
     }
 
-    /// Each result is recorded as it arrives, so an interrupted run keeps what it finished.
+    /// Each result is recorded before `progress` hears of it, so neither an interruption nor a
+    /// blocked stderr loses what has finished.
     pub fn run(
         mut self,
         project: &Project,
@@ -129,6 +128,11 @@ impl Plan {
     ) -> Result<Runs> {
         if options.only_stale {
             self.jobs.retain(|job| !job.is_recorded(project));
+        }
+        if options.record {
+            for job in &self.jobs {
+                Record::check_replaceable(project, job)?;
+            }
         }
         self.jobs.sort_by_key(|job| job.tool.prover);
         let total = self.jobs.len();
@@ -142,27 +146,25 @@ impl Plan {
                         if sender.send(Event::Started(job.title())).is_err() {
                             break;
                         }
-                        drop(sender.send(Event::Finished(Box::new(run_job(job, options)))));
+                        let run = run_job(&job, project, options).map(|record| (job, record));
+                        let failed = run.is_err();
+                        if sender.send(Event::Finished(Box::new(run))).is_err() || failed {
+                            break;
+                        }
                     }
                 });
             }
-            collect(events, total, project, options, progress)
+            collect(events, total, progress)
         })
     }
 }
 
 enum Event {
     Started(String),
-    Finished(Box<Result<Run>>),
+    Finished(Box<Result<(Job, Record)>>),
 }
 
-fn collect(
-    events: mpsc::Receiver<Event>,
-    total: usize,
-    project: &Project,
-    options: &Options,
-    progress: &dyn Fn(&str),
-) -> Result<Runs> {
+fn collect(events: mpsc::Receiver<Event>, total: usize, progress: &dyn Fn(&str)) -> Result<Runs> {
     let mut runs = Runs::default();
     let mut running: Vec<(String, Instant)> = Vec::new();
     loop {
@@ -174,18 +176,15 @@ fn collect(
                 running.push((title, Instant::now()));
             }
             Ok(Event::Finished(run)) => {
-                let run = (*run)?;
-                let (title, record) = (run.job.title(), Record::of(&run));
+                let (job, record) = (*run)?;
+                let title = job.title();
                 running.retain(|(other, _)| *other != title);
                 progress(&format!(
                     "[{}/{total}] {title}: {}",
                     runs.finished.len() + 1,
-                    tally(&run.answer)
+                    tally(&record)
                 ));
-                if options.record {
-                    record.clone().save(project)?;
-                }
-                runs.finished.push((run.job, record));
+                runs.finished.push((job, record));
             }
             Err(mpsc::RecvTimeoutError::Timeout) => {
                 for (title, start) in &running {
@@ -201,41 +200,43 @@ fn collect(
     }
 }
 
-fn run_job(job: Job, options: &Options) -> Result<Run> {
-    let parent = options.keep.clone().unwrap_or_else(std::env::temp_dir);
-    let scratch = fs::create_dir_all(&parent)
-        .and_then(|()| {
+fn run_job(job: &Job, project: &Project, options: &Options) -> Result<Record> {
+    let ask = |scratch: &Path| {
+        let answer = job.tool.ask(&Request {
+            model: &job.model,
+            names: &job.names,
+            equivalence: job.equivalence,
+            mutant: job.mutant.is_some(),
+            limits: options.limits,
+            scratch,
+        })?;
+        let record = Record::of(job, &answer);
+        if options.record {
+            record.clone().save(project)?;
+        }
+        Ok(record)
+    };
+    match &options.keep {
+        Some(parent) => {
             let prefix = job.title().replace([' ', '/'], "-") + "-";
-            tempfile::Builder::new()
-                .prefix(&prefix)
-                .disable_cleanup(options.keep.is_some())
-                .tempdir_in(&parent)
-        })
-        .map_err(|cause| Error::file(&parent, cause))?;
-    let answer = job.tool.ask(&Request {
-        model: &job.model,
-        names: &job.names,
-        equivalence: job.equivalence,
-        mutant: job.mutant.is_some(),
-        limits: options.limits,
-        scratch: scratch.path(),
-    });
-    Ok(Run { job, answer })
+            let kept = fs::create_dir_all(parent)
+                .and_then(|()| TempDir::with_prefix_in(prefix, parent))
+                .map_err(|cause| Error::file(parent, cause))?;
+            ask(&kept.keep())
+        }
+        None => ask(Folder::new().map_err(Error::scratch)?.path()),
+    }
 }
 
-fn tally(answer: &Answer) -> String {
-    let count = |wanted: Finding| {
-        answer
-            .findings
-            .values()
-            .filter(|finding| **finding == wanted)
-            .count()
-    };
+fn tally(record: &Record) -> String {
+    let results = || record.results.values();
+    let count = |wanted: Finding| results().filter(|it| it.finding == wanted).count();
     let (proved, traces) = (count(Finding::Proved), count(Finding::TraceFound));
-    let unknown = answer.findings.len() - proved - traces;
+    let unknown = record.results.len() - proved - traces;
+    let seconds: f64 = results().map(|result| result.cpu_seconds).sum();
     format!(
-        "{proved} proved, {traces} with a trace, {unknown} unknown ({:.1} s, {} MiB)",
-        answer.cpu_seconds, answer.peak_mib
+        "{proved} proved, {traces} with a trace, {unknown} unknown ({seconds:.1} s, {} MiB)",
+        record.peak_mib
     )
 }
 

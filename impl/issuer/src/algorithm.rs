@@ -19,6 +19,9 @@ pub enum SignatureAlgorithm {
     EcdsaP256,
     EcdsaP384,
     Ed25519,
+    EcdsaP521,
+    /// PKCS #1 v1.5 with SHA-256. A new key has 3072 bits.
+    Rsa,
     #[cfg(feature = "more-algorithms")]
     Falcon512,
     #[cfg(feature = "more-algorithms")]
@@ -33,7 +36,9 @@ impl SignatureAlgorithm {
         Self::MlDsa87,
         Self::EcdsaP256,
         Self::EcdsaP384,
+        Self::EcdsaP521,
         Self::Ed25519,
+        Self::Rsa,
         #[cfg(feature = "more-algorithms")]
         Self::Falcon512,
         #[cfg(feature = "more-algorithms")]
@@ -45,7 +50,7 @@ impl SignatureAlgorithm {
         self.name_and_oid().0
     }
 
-    /// The OID of its signatures, which but for ECDSA is also that of its keys.
+    /// The OID of its signatures, which but for ECDSA and RSA is also that of its keys.
     pub(crate) fn oid(self) -> ObjectIdentifier {
         ObjectIdentifier::new_unwrap(self.name_and_oid().1)
     }
@@ -57,7 +62,9 @@ impl SignatureAlgorithm {
             Self::MlDsa87 => ("ML-DSA-87", "2.16.840.1.101.3.4.3.19"),
             Self::EcdsaP256 => ("ECDSA-P256", "1.2.840.10045.4.3.2"),
             Self::EcdsaP384 => ("ECDSA-P384", "1.2.840.10045.4.3.3"),
+            Self::EcdsaP521 => ("ECDSA-P521", "1.2.840.10045.4.3.4"),
             Self::Ed25519 => ("Ed25519", "1.3.101.112"),
+            Self::Rsa => ("RSA", "1.2.840.113549.1.1.11"),
             #[cfg(feature = "more-algorithms")]
             Self::Falcon512 => ("Falcon-512", "1.3.9999.3.11"),
             #[cfg(feature = "more-algorithms")]
@@ -114,6 +121,11 @@ impl FromStr for KeyAlgorithm {
 
     fn from_str(name: &str) -> Result<Self, Error> {
         let plain = |name: &str| name.replace(['-', '_'], "").to_ascii_lowercase();
+        if plain(name).starts_with("frodokem") {
+            return Err(Error::new(
+                "FrodoKEM serves only as a key share: liboqs's variant is unfit for a long-term key",
+            ));
+        }
         Self::all()
             .find(|known| plain(known.name()) == plain(name))
             .ok_or_else(|| {

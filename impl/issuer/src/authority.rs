@@ -1,10 +1,10 @@
 //! A certificate authority.
 
-use der::asn1::BitString;
+use der::asn1::{Any, BitString};
 use der::referenced::OwnedToRef;
 use der::{Decode, Document, Encode};
 use kemtls::pki_types::CertificateDer;
-use kemtls::x509::{MAX_CERTIFICATE_SIZE, PublicKey};
+use kemtls::x509::{self, MAX_CERTIFICATE_SIZE, PublicKey};
 use x509_cert::builder::profile::BuilderProfile;
 use x509_cert::builder::{self, Builder, CertificateBuilder};
 use x509_cert::ext::Extension;
@@ -21,7 +21,7 @@ use x509_cert::{Certificate, TbsCertificate};
 
 use crate::key_pair::kem_with_oid;
 use crate::request::extension;
-use crate::{Error, KeyPair, Request, Role, SignatureAlgorithm};
+use crate::{Error, KeyPair, Request, Role, SignatureAlgorithm, acceptance};
 
 type Chain = Vec<CertificateDer<'static>>;
 
@@ -30,7 +30,7 @@ type Chain = Vec<CertificateDer<'static>>;
 pub struct Authority {
     key: KeyPair,
     /// Its own certificate first.
-    chain: Chain,
+    pub(crate) chain: Chain,
     issuer: Issuer,
     path_length: Option<u8>,
 }
@@ -106,6 +106,15 @@ impl Authority {
 
     /// Certifies a DER SubjectPublicKeyInfo. Returns the chain that its holder presents: the new
     /// certificate, then this CA's chain without any root.
+    ///
+    /// A chain that a KEMTLS peer would refuse today is refused here.
+    pub fn certify(&self, public_key: &[u8], request: &Request) -> Result<Chain, Error> {
+        let chain = self.issue(public_key, request)?;
+        acceptance::check(self, public_key, request, &chain)?;
+        Ok(chain)
+    }
+
+    /// [`certify`](Self::certify) for tests, which need chains that a peer must refuse.
     pub fn issue(&self, public_key: &[u8], request: &Request) -> Result<Chain, Error> {
         if matches!(request.role, Role::Authority { .. }) && self.path_length == Some(0) {
             return Err(Error::new(
@@ -113,12 +122,8 @@ impl Authority {
             ));
         }
         let mut chain = vec![sign(&self.key, &self.issuer, public_key, request)?];
-        for der in &self.chain {
-            let certificate = parse(der)?;
-            if certificate.tbs_certificate().issuer() != certificate.tbs_certificate().subject() {
-                chain.push(der.clone());
-            }
-        }
+        let intermediates = self.chain.iter().filter(|der| !x509::is_self_signed(der));
+        chain.extend(intermediates.cloned());
         Ok(chain)
     }
 
@@ -129,7 +134,7 @@ impl Authority {
     }
 }
 
-fn parse(der: &[u8]) -> Result<Certificate, Error> {
+pub(crate) fn parse(der: &[u8]) -> Result<Certificate, Error> {
     Certificate::from_der(der)
         .map_err(|error| Error::new(format!("malformed CA certificate: {error}")))
 }
@@ -244,7 +249,7 @@ impl DynSignatureAlgorithmIdentifier for SigningKey<'_> {
     fn signature_algorithm_identifier(&self) -> spki::Result<AlgorithmIdentifierOwned> {
         Ok(AlgorithmIdentifierOwned {
             oid: self.algorithm.oid(),
-            parameters: None,
+            parameters: (self.algorithm == SignatureAlgorithm::Rsa).then(Any::null),
         })
     }
 }

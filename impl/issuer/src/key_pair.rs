@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use aws_lc_rs::encoding::AsDer;
 use der::asn1::{AnyRef, ObjectIdentifier, OctetStringRef};
 use der::{Decode, Encode, Tag, TagNumber};
 use kemtls::KemAlgorithm;
@@ -12,6 +13,9 @@ use zeroize::Zeroizing;
 
 use crate::signer::{self, Signer};
 use crate::{Error, KeyAlgorithm, SignatureAlgorithm};
+
+/// The arc of the KEMs with no assigned OID, whether or not this build has them.
+const PRIVATE_KEMS: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.3.6.1.4.1.32473");
 
 /// A private key with its public key. It is wiped when dropped.
 pub struct KeyPair {
@@ -36,10 +40,10 @@ impl KeyPair {
             .map_err(|error| file.error(error).into())
     }
 
-    /// Reads PKCS #8, or SEC 1 for ECDSA. A key whose parts disagree is refused.
+    /// Reads PKCS #8, SEC 1 for ECDSA, or PKCS #1 for RSA. A key whose parts disagree is refused.
     pub fn from_der(der: &[u8]) -> Result<Self, Error> {
         let oid = PrivateKeyInfoRef::from_der(der).map(|info| info.algorithm.oid);
-        if oid.is_ok_and(|oid| kem_with_oid(oid).is_some()) {
+        if oid.is_ok_and(|oid| kem_with_oid(oid).is_some() || oid.parent() == Some(PRIVATE_KEMS)) {
             let key = PrivateKey::from_pkcs8_der(der)?;
             return Ok(Self {
                 algorithm: key.public_key().algorithm().into(),
@@ -53,11 +57,13 @@ impl KeyPair {
             .find_map(|&algorithm| Some((algorithm, Signer::parse(algorithm, der)?)))
             .ok_or_else(|| {
                 Error::new(
-                    "the private key is inconsistent, malformed or of an unsupported algorithm",
+                    "the private key is inconsistent, malformed or unsupported: a CA's must be ML-DSA, \
+                     Ed25519, ECDSA on P-256, P-384 or P-521, or RSA of 2048 to 8192 bits",
                 )
             })?;
         let pkcs8 = match &signer {
             Signer::Ecdsa(key) => key.to_pkcs8v1().map_err(Error::new)?.as_ref().to_vec(),
+            Signer::Rsa(key) => key.as_der().map_err(Error::new)?.as_ref().to_vec(),
             _ => der.to_vec(),
         };
         Ok(Self {
@@ -117,7 +123,7 @@ fn generate_kem_key(algorithm: KemAlgorithm) -> Result<Zeroizing<Vec<u8>>, Error
     aws_lc_rs::rand::fill(&mut seed[..]).map_err(|_| Error::new("no randomness is available"))?;
     #[cfg(feature = "more-algorithms")]
     let expanded = |kem: kemtls_oqs::Kem| {
-        let (public, secret) = kem.key_pair_from_seed(&seed).map_err(Error::new)?;
+        let (public, secret) = kem.generate().map_err(Error::new)?;
         pkcs8_of_pair(oid, secret.expose(), &public)
     };
     match algorithm {
@@ -126,12 +132,6 @@ fn generate_kem_key(algorithm: KemAlgorithm) -> Result<Zeroizing<Vec<u8>>, Error
         MlKem768X25519 => pkcs8(oid, &seed[..32]),
         #[cfg(feature = "more-algorithms")]
         Sntrup761 => expanded(kemtls_oqs::Kem::Sntrup761),
-        #[cfg(feature = "more-algorithms")]
-        FrodoKem640Aes => expanded(kemtls_oqs::Kem::FrodoKem640Aes),
-        #[cfg(feature = "more-algorithms")]
-        FrodoKem976Aes => expanded(kemtls_oqs::Kem::FrodoKem976Aes),
-        #[cfg(feature = "more-algorithms")]
-        FrodoKem1344Aes => expanded(kemtls_oqs::Kem::FrodoKem1344Aes),
         #[cfg(feature = "more-algorithms")]
         ClassicMcEliece348864 => expanded(kemtls_oqs::Kem::ClassicMcEliece348864),
         other => Err(Error::new(format!(

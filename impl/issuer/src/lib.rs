@@ -11,7 +11,7 @@
 //! let ca = Authority::self_signed(ca_key, &Request::authority("Example root"))?;
 //!
 //! let key = KeyPair::generate(KemAlgorithm::MlKem768)?;
-//! let chain = ca.issue(key.public_key_der(), &Request::server(["example.com"]))?;
+//! let chain = ca.certify(key.public_key_der(), &Request::server(["example.com"]))?;
 //! assert_eq!(chain.len(), 1);
 //! # Ok::<(), kemtls_issuer::Error>(())
 //! ```
@@ -20,6 +20,7 @@
 
 #![warn(missing_docs)]
 
+mod acceptance;
 mod algorithm;
 mod authority;
 pub mod files;

@@ -117,6 +117,14 @@ impl Request {
         Ok(self)
     }
 
+    /// Unlike [`Role::ServerAndClient`], it needs no name.
+    pub(crate) fn for_both_roles(mut self) -> Result<Self, Error> {
+        let purposes = vec![rfc5280::ID_KP_SERVER_AUTH, rfc5280::ID_KP_CLIENT_AUTH];
+        self.extensions
+            .push(extension((false, &ExtendedKeyUsage(purposes)))?);
+        Ok(self)
+    }
+
     /// Built from parts, so that no character of the name is taken for syntax.
     pub(crate) fn subject(&self) -> Result<Name, Error> {
         if !(1..=MAX_COMMON_NAME).contains(&self.common_name.chars().count()) {
@@ -224,6 +232,11 @@ fn general_name(name: &str) -> Result<GeneralName, Error> {
     if DnsName::try_from(host).is_err() || host.ends_with('.') {
         return Err(Error::new(format!(
             "{name:?} is neither an IP address nor an ASCII DNS name"
+        )));
+    }
+    if host != name && !host.contains('.') {
+        return Err(Error::new(format!(
+            "{name:?} would match nothing: a wildcard needs two labels after it"
         )));
     }
     Ia5String::new(name)

@@ -2,9 +2,10 @@
 
 use aws_lc_rs::encoding::AsDer;
 use aws_lc_rs::rand::SystemRandom;
+use aws_lc_rs::rsa::KeySize;
 use aws_lc_rs::signature::{
     self as lc, EcdsaKeyPair, EcdsaSigningAlgorithm, Ed25519KeyPair, KeyPair, PqdsaKeyPair,
-    PqdsaSigningAlgorithm,
+    PqdsaSigningAlgorithm, RsaKeyPair,
 };
 use zeroize::Zeroizing;
 
@@ -14,6 +15,7 @@ enum Family {
     MlDsa(&'static PqdsaSigningAlgorithm),
     Ecdsa(&'static EcdsaSigningAlgorithm),
     Ed25519,
+    Rsa,
     #[cfg(feature = "more-algorithms")]
     Falcon(kemtls_oqs::Falcon),
 }
@@ -25,7 +27,9 @@ fn family(algorithm: SignatureAlgorithm) -> Family {
         SignatureAlgorithm::MlDsa87 => Family::MlDsa(&lc::ML_DSA_87_SIGNING),
         SignatureAlgorithm::EcdsaP256 => Family::Ecdsa(&lc::ECDSA_P256_SHA256_ASN1_SIGNING),
         SignatureAlgorithm::EcdsaP384 => Family::Ecdsa(&lc::ECDSA_P384_SHA384_ASN1_SIGNING),
+        SignatureAlgorithm::EcdsaP521 => Family::Ecdsa(&lc::ECDSA_P521_SHA512_ASN1_SIGNING),
         SignatureAlgorithm::Ed25519 => Family::Ed25519,
+        SignatureAlgorithm::Rsa => Family::Rsa,
         #[cfg(feature = "more-algorithms")]
         SignatureAlgorithm::Falcon512 => Family::Falcon(kemtls_oqs::Falcon::Falcon512),
         #[cfg(feature = "more-algorithms")]
@@ -39,6 +43,10 @@ pub(crate) fn generate(algorithm: SignatureAlgorithm) -> Result<Zeroizing<Vec<u8
         Family::MlDsa(scheme) => PqdsaKeyPair::generate(scheme).and_then(|key| key.to_pkcs8v1()),
         Family::Ecdsa(scheme) => EcdsaKeyPair::generate(scheme).and_then(|key| key.to_pkcs8v1()),
         Family::Ed25519 => Ed25519KeyPair::generate().and_then(|key| key.to_pkcs8v1()),
+        Family::Rsa => {
+            let der = RsaKeyPair::generate(KeySize::Rsa3072).and_then(|key| key.as_der());
+            return Ok(Zeroizing::new(der.map_err(Error::new)?.as_ref().to_vec()));
+        }
         #[cfg(feature = "more-algorithms")]
         Family::Falcon(scheme) => {
             let (public, secret) = scheme.generate().map_err(Error::new)?;
@@ -54,6 +62,7 @@ pub(crate) enum Signer {
     MlDsa(PqdsaKeyPair),
     Ecdsa(EcdsaKeyPair),
     Ed25519(Ed25519KeyPair),
+    Rsa(RsaKeyPair),
     #[cfg(feature = "more-algorithms")]
     Falcon(falcon::Key),
 }
@@ -67,6 +76,10 @@ impl Signer {
                 .ok()
                 .map(Self::Ecdsa),
             Family::Ed25519 => Ed25519KeyPair::from_pkcs8(der).ok().map(Self::Ed25519),
+            Family::Rsa => RsaKeyPair::from_pkcs8(der)
+                .or_else(|_| RsaKeyPair::from_der(der))
+                .ok()
+                .map(Self::Rsa),
             #[cfg(feature = "more-algorithms")]
             Family::Falcon(scheme) => {
                 falcon::Key::parse(scheme, algorithm.oid(), der).map(Self::Falcon)
@@ -79,6 +92,7 @@ impl Signer {
             Self::MlDsa(key) => key.public_key().as_der(),
             Self::Ecdsa(key) => key.public_key().as_der(),
             Self::Ed25519(key) => key.public_key().as_der(),
+            Self::Rsa(key) => key.public_key().as_der(),
             #[cfg(feature = "more-algorithms")]
             Self::Falcon(key) => return Ok(key.public_key_der.clone()),
         };
@@ -94,6 +108,16 @@ impl Signer {
             Self::Ecdsa(key) => key
                 .sign(&SystemRandom::new(), message)
                 .map(|s| s.as_ref().to_vec()),
+            Self::Rsa(key) => {
+                let mut signature = vec![0; key.public_modulus_len()];
+                key.sign(
+                    &lc::RSA_PKCS1_SHA256,
+                    &SystemRandom::new(),
+                    message,
+                    &mut signature,
+                )
+                .map(|()| signature)
+            }
             Self::Ed25519(key) => key.try_sign(message).map(|s| s.as_ref().to_vec()),
             #[cfg(feature = "more-algorithms")]
             Self::Falcon(key) => return key.scheme.sign(&key.secret, message).map_err(Error::new),

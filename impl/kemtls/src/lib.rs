@@ -35,7 +35,7 @@
 //!
 //! use kemtls::{ServerConfig, blocking, crypto, x509};
 //!
-//! let identity = Arc::new(x509::load_identity("server.pem", "server.key")?);
+//! let identity = Arc::new(x509::load_server_identity("server.pem", "server.key")?);
 //! let config = Arc::new(ServerConfig::new(crypto::default_provider(), vec![identity]));
 //!
 //! let (socket, _) = TcpListener::bind("127.0.0.1:4433")?.accept()?;
@@ -78,7 +78,8 @@
 //! # Features
 //!
 //! - `tokio`: the module `tokio`, with an asynchronous stream.
-//! - `more-algorithms`: NTRU Prime, FrodoKEM and Classic McEliece keys, and Falcon CAs.
+//! - `more-algorithms`: NTRU Prime, Classic McEliece, FrodoKEM key shares, and Falcon CAs.
+//! - `seeded-encapsulation`: for tests, handshakes that repeat byte for byte.
 
 #![warn(missing_docs)]
 

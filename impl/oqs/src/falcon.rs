@@ -2,7 +2,7 @@
 
 use oqs::sig::{Algorithm, Sig};
 
-use crate::{Error, Secret, coins};
+use crate::{Error, Secret, drawing};
 
 /// A parameter set of round-3 Falcon.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -15,7 +15,7 @@ pub enum Falcon {
 
 impl Falcon {
     fn liboqs(self) -> Sig {
-        coins::initialize();
+        oqs::init();
         let algorithm = match self {
             Self::Falcon512 => Algorithm::Falcon512,
             Self::Falcon1024 => Algorithm::Falcon1024,
@@ -30,7 +30,8 @@ impl Falcon {
 
     /// A fresh public key and secret key.
     pub fn generate(self) -> Result<(Vec<u8>, Secret), Error> {
-        let (public_key, secret_key) = self.liboqs().keypair().map_err(|_| Error::Internal)?;
+        let (public_key, secret_key) =
+            drawing(|| self.liboqs().keypair()).map_err(|_| Error::Internal)?;
         Ok((public_key.into_vec(), Secret::new(secret_key.into_vec())))
     }
 
@@ -40,7 +41,7 @@ impl Falcon {
         let key = scheme
             .secret_key_from_bytes(secret_key)
             .ok_or(Error::InvalidSecretKey)?;
-        let signature = scheme.sign(message, key);
+        let signature = drawing(|| scheme.sign(message, key));
         Ok(signature.map_err(|_| Error::InvalidSecretKey)?.into_vec())
     }
 

@@ -1,14 +1,12 @@
-//! Key encapsulation with explicit randomness.
+//! Key encapsulation.
 
 use std::sync::OnceLock;
 
 use oqs::kem::Algorithm;
-use zeroize::Zeroizing;
 
-use crate::coins::{self, Coins};
-use crate::{Error, Secret};
+use crate::{Error, Secret, drawing};
 
-/// A key encapsulation mechanism of liboqs.
+/// A key encapsulation mechanism of liboqs. Its FrodoKEM is the ephemeral variant: a key is for one use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[allow(missing_docs)]
@@ -68,7 +66,7 @@ impl Kem {
         static HANDLES: [OnceLock<oqs::kem::Kem>; Kem::ALL.len()] =
             [const { OnceLock::new() }; Kem::ALL.len()];
         HANDLES[self as usize].get_or_init(|| {
-            coins::initialize();
+            oqs::init();
             oqs::kem::Kem::new(self.algorithm()).expect("our features enable it in liboqs")
         })
     }
@@ -93,48 +91,30 @@ impl Kem {
         self.liboqs().length_ciphertext()
     }
 
-    /// Derives a public key and an expanded secret key.
-    ///
-    /// For ML-KEM the seed is FIPS 203's `d || z`. The other KEMs have no standard seed: theirs is
-    /// stretched with SHAKE256, and the result may change with liboqs, so store the expanded key.
-    pub fn key_pair_from_seed(self, seed: &[u8; 64]) -> Result<(Vec<u8>, Secret), Error> {
-        let kem = self.liboqs();
-        let wrap = |result: oqs::Result<(oqs::kem::PublicKey, oqs::kem::SecretKey)>| {
-            let (public_key, secret_key) = result.map_err(|_| Error::Internal)?;
-            Ok((public_key.into_vec(), Secret::new(secret_key.into_vec())))
-        };
-        if self.is_ml_kem() {
-            let seed = kem.keypair_seed_from_bytes(seed).ok_or(Error::Internal)?;
-            wrap(kem.keypair_derand(seed))
-        } else {
-            coins::with(Coins::stretched(seed), || wrap(kem.keypair()))
-        }
+    /// A fresh public key and expanded secret key.
+    pub fn generate(self) -> Result<(Vec<u8>, Secret), Error> {
+        key_pair(drawing(|| self.liboqs().keypair()))
     }
 
-    /// Returns a ciphertext and the shared secret, both determined by `coins`.
+    /// Derives an ML-KEM public key and expanded secret key from FIPS 203's `d || z`.
+    pub fn key_pair_from_seed(self, seed: &[u8; 64]) -> Result<(Vec<u8>, Secret), Error> {
+        let kem = self.liboqs();
+        let seed = kem.keypair_seed_from_bytes(seed).ok_or(Error::NoSeed)?;
+        key_pair(kem.keypair_derand(seed))
+    }
+
+    /// Returns a fresh ciphertext and its shared secret.
     ///
-    /// For ML-KEM the coins are FIPS 203's `m`, and the key gets the checks of section 7.2.
-    pub fn encapsulate(
-        self,
-        public_key: &[u8],
-        coins: &[u8; 32],
-    ) -> Result<(Vec<u8>, Secret), Error> {
+    /// An ML-KEM key gets the checks of FIPS 203 section 7.2.
+    pub fn encapsulate(self, public_key: &[u8]) -> Result<(Vec<u8>, Secret), Error> {
         let kem = self.liboqs();
         let public_key = kem
             .public_key_from_bytes(public_key)
             .ok_or(Error::InvalidPublicKey)?;
-        let coins = if self.is_ml_kem() {
-            Coins::Exact(Zeroizing::new(*coins))
-        } else {
-            Coins::stretched(coins)
-        };
-        coins::with(coins, || {
-            // With the length right, only the modulus check makes liboqs fail here.
-            let (ciphertext, secret) = kem
-                .encapsulate(public_key)
-                .map_err(|_| Error::InvalidPublicKey)?;
-            Ok((ciphertext.into_vec(), Secret::new(secret.into_vec())))
-        })
+        // With the length right, only the modulus check makes liboqs fail here.
+        let (ciphertext, secret) =
+            drawing(|| kem.encapsulate(public_key)).map_err(|_| Error::InvalidPublicKey)?;
+        Ok((ciphertext.into_vec(), Secret::new(secret.into_vec())))
     }
 
     /// Returns the shared secret. A damaged ciphertext of the right length gives an unrelated one.
@@ -156,14 +136,12 @@ impl Kem {
 
     /// Runs the checks of [`encapsulate`](Self::encapsulate) ahead of use.
     pub fn check_public_key(self, public_key: &[u8]) -> Result<(), Error> {
-        self.encapsulate(public_key, &[0; 32]).map(drop)
+        self.encapsulate(public_key).map(drop)
     }
 
     /// Checks both keys, then that they belong together (FIPS 203 section 7.1).
     pub fn check_key_pair(self, public_key: &[u8], secret_key: &[u8]) -> Result<(), Error> {
-        let mut coins = [0; 32];
-        getrandom::fill(&mut coins).map_err(|_| Error::Internal)?;
-        let (ciphertext, sent) = self.encapsulate(public_key, &coins)?;
+        let (ciphertext, sent) = self.encapsulate(public_key)?;
         if self.decapsulate(secret_key, &ciphertext)? == sent {
             Ok(())
         } else {
@@ -179,4 +157,11 @@ impl Kem {
         let end = secret_key.len() - 64;
         Ok(&secret_key[end - self.public_key_len()..end])
     }
+}
+
+fn key_pair(
+    made: oqs::Result<(oqs::kem::PublicKey, oqs::kem::SecretKey)>,
+) -> Result<(Vec<u8>, Secret), Error> {
+    let (public_key, secret_key) = made.map_err(|_| Error::Internal)?;
+    Ok((public_key.into_vec(), Secret::new(secret_key.into_vec())))
 }

@@ -1,37 +1,29 @@
 //! The liboqs boundary of kemtls, and its only `unsafe` code.
 //!
-//! The `oqs` crate does not zeroize, prints secrets in `Debug` and cannot encapsulate from given
-//! coins. This crate closes those gaps. liboqs picks its AVX2 or NEON code at run time.
+//! The `oqs` crate does not zeroize, and prints secrets in `Debug`. This crate closes those gaps.
+//! liboqs picks its AVX2 or NEON code at run time.
 //!
 //! ```
 //! use kemtls_oqs::Kem;
 //!
-//! // Seeds and coins must be fresh random bytes outside an example.
-//! let (public_key, secret_key) = Kem::MlKem768.key_pair_from_seed(&[1; 64])?;
-//! let (ciphertext, sent) = Kem::MlKem768.encapsulate(&public_key, &[2; 32])?;
+//! let (public_key, secret_key) = Kem::MlKem768.generate()?;
+//! let (ciphertext, sent) = Kem::MlKem768.encapsulate(&public_key)?;
 //! let received = Kem::MlKem768.decapsulate(secret_key.expose(), &ciphertext)?;
 //! assert_eq!(sent, received);
 //! # Ok::<(), kemtls_oqs::Error>(())
 //! ```
 //!
-//! # Other users of liboqs in the same process
-//!
-//! On first use this crate installs liboqs's process-wide randomness hook. Calls made by others
-//! get the operating system's randomness through it. If they replace the hook, encapsulation here
-//! fails with [`Error::CoinsIgnored`].
-//!
-//! It also installs liboqs's SHA-3 callbacks, to wipe Keccak states and for [`Precomputed`]. Calls
-//! made by others go through them to liboqs's own code. If they replace the callbacks, results here
-//! stay right, but decapsulation is slower and wiping is up to their callbacks.
+//! It uses only liboqs's public interface, and leaves liboqs's random source as the host program has
+//! it. The one exception is `Kem::encapsulate_with_coins`, behind the feature `seeded-encapsulation`.
 
+#![cfg_attr(not(feature = "seeded-encapsulation"), forbid(unsafe_code))]
 #![warn(missing_docs, clippy::undocumented_unsafe_blocks)]
 
-mod coins;
 #[cfg(feature = "more-algorithms")]
 mod falcon;
 mod kem;
-mod precomputed;
-mod sha3;
+#[cfg(feature = "seeded-encapsulation")]
+mod seeded;
 
 use std::fmt;
 
@@ -41,7 +33,13 @@ use zeroize::Zeroizing;
 #[cfg(feature = "more-algorithms")]
 pub use falcon::Falcon;
 pub use kem::Kem;
-pub use precomputed::Precomputed;
+
+/// Makes a call in which liboqs draws from its random source.
+fn drawing<T>(call: impl FnOnce() -> T) -> T {
+    #[cfg(feature = "seeded-encapsulation")]
+    let _held = seeded::hold_hook();
+    call()
+}
 
 /// Secret bytes: wiped on drop, compared in constant time and never printed.
 pub struct Secret(Zeroizing<Vec<u8>>);
@@ -90,6 +88,8 @@ pub enum Error {
     InvalidCiphertext,
     /// The signature does not verify.
     InvalidSignature,
+    /// Only ML-KEM has a standard seed and coins.
+    NoSeed,
     /// liboqs did not draw the coins it was given.
     CoinsIgnored,
     /// liboqs reported a failure of its own.
@@ -104,6 +104,7 @@ impl fmt::Display for Error {
             Self::InconsistentKeyPair => "the private key does not fit its public key",
             Self::InvalidCiphertext => "the ciphertext has the wrong length",
             Self::InvalidSignature => "the signature does not verify",
+            Self::NoSeed => "the algorithm cannot be seeded",
             Self::CoinsIgnored => "other code in this process replaced liboqs's randomness hook",
             Self::Internal => "liboqs failed",
         })

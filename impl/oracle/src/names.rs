@@ -44,7 +44,7 @@ pub fn secret(name: SecretName) -> String {
     }
 }
 
-/// An alert's name in RFC 8446, with its number: `decode_error (50)`.
+/// An alert's name in RFC 9846, with its number: `decode_error (50)`.
 pub fn alert(alert: Alert) -> String {
     let mut name = String::new();
     for letter in format!("{alert:?}").chars() {

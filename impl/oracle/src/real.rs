@@ -232,4 +232,14 @@ impl Crypto<Bytes> for Real {
     fn covers_name(&self, chain: &List<CertificateEntry<Bytes>>, name: &Bytes) -> bool {
         self.trust.covers_name(&keys::certificates_of(chain), name)
     }
+
+    fn has_exact_name(&self, chain: &List<CertificateEntry<Bytes>>, name: &Bytes) -> bool {
+        self.trust
+            .has_exact_name(&keys::certificates_of(chain), name)
+    }
+
+    fn is_signed_with(&self, chain: &List<CertificateEntry<Bytes>>, schemes: &List<u16>) -> bool {
+        self.trust
+            .is_signed_with(&keys::certificates_of(chain), &schemes.0)
+    }
 }

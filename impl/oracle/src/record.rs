@@ -1,4 +1,4 @@
-//! Record protection (RFC 8446, section 5).
+//! Record protection (RFC 9846, section 5).
 
 use aes_gcm::aead::{Aead, KeyInit, Payload};
 use aes_gcm::{Aes128Gcm, Aes256Gcm};

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, SystemTime};
 
-use der::Decode;
+use der::{Decode, Encode};
 use kemtls_spec::alert::Alert;
 use kemtls_spec::crypto::Peer;
 use kemtls_spec::profile::Kem;
@@ -85,6 +85,61 @@ impl Trust {
         }
         chain.first().is_some_and(|leaf| leaf_covers(leaf, name))
     }
+
+    pub(crate) fn has_exact_name(&self, chain: &[Bytes], name: &[u8]) -> bool {
+        // A table has no wildcards.
+        if let Self::Pinned(_) = self {
+            return self.covers_name(chain, name);
+        }
+        let leaves = as_certificates(chain);
+        let leaf = leaves
+            .first()
+            .and_then(|der| EndEntityCert::try_from(der).ok());
+        leaf.is_some_and(|leaf| {
+            leaf.valid_dns_names()
+                .any(|own| own.as_bytes().eq_ignore_ascii_case(name))
+        })
+    }
+
+    pub(crate) fn is_signed_with(&self, chain: &[Bytes], schemes: &[u16]) -> bool {
+        let is_listed =
+            |der: &Bytes| scheme_of(der).is_some_and(|scheme| schemes.contains(&scheme));
+        matches!(self, Self::Pinned(_)) || chain.iter().all(|der| is_root(der) || is_listed(der))
+    }
+}
+
+/// A CA's new key under its old name is no root, so the signature decides.
+fn is_root(der: &[u8]) -> bool {
+    let is_self_signed = || {
+        let certificate = Certificate::from_der(der).ok()?;
+        let (signed, der) = (certificate.tbs_certificate(), CertificateDer::from(der));
+        let (own, message) = (EndEntityCert::try_from(&der).ok()?, signed.to_der().ok()?);
+        let signature = certificate.signature().raw_bytes();
+        let mut algorithms = webpki::ALL_VERIFICATION_ALGS.iter();
+        Some(
+            signed.subject() == signed.issuer()
+                && algorithms.any(|it| own.verify_signature(*it, &message, signature).is_ok()),
+        )
+    };
+    is_self_signed() == Some(true)
+}
+
+/// The SignatureScheme of a certificate's signature, for those that a CA may use but RSA-PSS.
+fn scheme_of(der: &[u8]) -> Option<u16> {
+    let oid = Certificate::from_der(der).ok()?.signature_algorithm().oid;
+    Some(match oid.to_string().as_str() {
+        "2.16.840.1.101.3.4.3.17" => 0x0904,
+        "2.16.840.1.101.3.4.3.18" => 0x0905,
+        "2.16.840.1.101.3.4.3.19" => 0x0906,
+        "1.2.840.10045.4.3.2" => 0x0403,
+        "1.2.840.10045.4.3.3" => 0x0503,
+        "1.2.840.10045.4.3.4" => 0x0603,
+        "1.3.101.112" => 0x0807,
+        "1.2.840.113549.1.1.11" => 0x0401,
+        "1.2.840.113549.1.1.12" => 0x0501,
+        "1.2.840.113549.1.1.13" => 0x0601,
+        _ => return None,
+    })
 }
 
 fn leaf_covers(leaf: &[u8], name: &[u8]) -> bool {

@@ -1,8 +1,8 @@
 //! References to claims, each with a sentence that says no more than the provers did.
 
-use std::fmt::{self, Write};
+use std::fmt;
 
-use kemtls_evidence::{Claim, Kind, Ledger, Outcome, Prover, Status, Verdict};
+use kemtls_evidence::{Claim, Kind, Ledger, Outcome, Prover, Status, Verdict, one_line};
 use maud::html;
 
 use crate::layout::prover_name;
@@ -77,10 +77,14 @@ pub fn cite(
     Ok(Citation {
         id: id.clone(),
         anchor: format!("KEMTLS-{}", id.replace('/', ".")),
-        sentence: sentence(ledger, claim, status),
-        pin: format!("Commit {}{}", revision.commit, hashes.collect::<String>()),
+        sentence: one_line(sentence(ledger, claim, status)),
+        pin: one_line(format!(
+            "Commit {}{}",
+            revision.commit,
+            hashes.collect::<String>()
+        )),
         date: revision.date.clone(),
-        url: url.map(String::from),
+        url: url.map(one_line),
     })
 }
 
@@ -249,13 +253,5 @@ fn markdown(text: &str) -> String {
 }
 
 fn yaml(text: &str) -> String {
-    let mut quoted = String::from('"');
-    for character in text.chars() {
-        match character {
-            '"' | '\\' => quoted.extend(['\\', character]),
-            _ if character.is_control() => drop(write!(quoted, "\\u{:04x}", u32::from(character))),
-            _ => quoted.push(character),
-        }
-    }
-    quoted + "\""
+    format!("\"{}\"", text.replace('\\', r"\\").replace('"', "\\\""))
 }

@@ -122,6 +122,7 @@ impl Scenario {
             ca_schemes: List::empty(),
             server_name: Term::Name(Role::Server),
             // The models have no server_name, ALPN or session id.
+            by_address: true,
             send_server_name: false,
             protocols: List::empty(),
             compatibility_mode: false,

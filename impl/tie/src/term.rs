@@ -213,4 +213,12 @@ impl Crypto<Term> for Symbolic {
         self.validate_chain(&Peer::Server(name.clone()), chain)
             .is_ok()
     }
+
+    fn has_exact_name(&self, chain: &List<CertificateEntry<Term>>, name: &Term) -> bool {
+        self.covers_name(chain, name)
+    }
+
+    fn is_signed_with(&self, _chain: &List<CertificateEntry<Term>>, _schemes: &List<u16>) -> bool {
+        true
+    }
 }

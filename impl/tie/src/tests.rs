@@ -1,7 +1,6 @@
 //! The tie must break when either of its ends changes alone.
 
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -64,13 +63,7 @@ fn assert_breaks(
         (Prover::Tamarin, tamarin::theory(&scenario, &sides)),
         (Prover::ProVerif, proverif::file(&scenario, &sides)),
     ] {
-        let Ok(tool) = Tool::find(&project, prover) else {
-            _ = writeln!(
-                std::io::stderr(),
-                "SKIPPED: breaking the tie in {prover}, because it is not installed"
-            );
-            continue;
-        };
+        let tool = Tool::find(&project, prover).unwrap();
         // A flight that fits no step of the model is refused before any prover sees it.
         let lemma = match lemma {
             Ok(lemma) => lemma,
@@ -139,6 +132,7 @@ fn rederive(sides: &mut [Side; 2], wanted: &str, change: impl Fn(&mut String, &m
 }
 
 #[test]
+#[ignore = "needs Tamarin and ProVerif"]
 fn another_label_in_the_specification_breaks_it() {
     assert_breaks(
         |sides| rederive(sides, "exp master", |label, _| *label = "res master".into()),
@@ -147,6 +141,7 @@ fn another_label_in_the_specification_breaks_it() {
 }
 
 #[test]
+#[ignore = "needs Tamarin and ProVerif"]
 fn a_shorter_transcript_in_the_specification_breaks_it() {
     assert_breaks(
         |sides| {
@@ -159,11 +154,13 @@ fn a_shorter_transcript_in_the_specification_breaks_it() {
 }
 
 #[test]
+#[ignore = "needs Tamarin and ProVerif"]
 fn another_message_order_in_the_specification_breaks_it() {
     assert_breaks(|[_, server]| server.flights[0].swap(1, 2), unchanged);
 }
 
 #[test]
+#[ignore = "needs Tamarin and ProVerif"]
 fn another_label_in_both_roles_of_a_model_breaks_it() {
     assert_breaks(
         |_| {},

@@ -100,6 +100,11 @@ fn accept_stored_secret<B: Clone>(stored: &Option<Encapsulation<B>>) -> List<Out
     }
 }
 
+/// P14: nothing else tells the holder of a stored key whom the client meant.
+fn names_the_server<B>(config: &Config<B>) -> bool {
+    !config.by_address && (config.send_server_name || is_present(&config.stored_key))
+}
+
 /// The extensions of both hellos. P13: `stored_auth_key` is the same in each.
 fn hello_extensions<B: Clone, C: Crypto<B>>(
     c: &C,
@@ -128,7 +133,7 @@ fn hello_extensions<B: Clone, C: Crypto<B>>(
     };
     List::empty()
         .push_if(
-            config.send_server_name,
+            names_the_server(config),
             extension(SERVER_NAME, Body::HostName(copy(&config.server_name))),
         )
         .push(extension(
@@ -238,7 +243,7 @@ pub fn read_hello<B: Clone, C: Crypto<B>>(
     }
 }
 
-/// RFC 8446, section 4.1.3: the checks that ServerHello and HelloRetryRequest share.
+/// RFC 9846, section 4.2.3: the checks that ServerHello and HelloRetryRequest share.
 fn check_hello<B: Clone, C: Crypto<B>>(
     c: &C,
     config: &Config<B>,
@@ -251,6 +256,7 @@ fn check_hello<B: Clone, C: Crypto<B>>(
         selected(&hello.extensions, SUPPORTED_VERSIONS),
         Alert::ProtocolVersion,
     )?;
+    require(hello.legacy_version == TLS_1_2, Alert::ProtocolVersion)?;
     require(version == TLS_1_3, Alert::IllegalParameter)?;
     require(
         c.equal(&hello.session_id, &session_id(c, config, randomness)),
@@ -264,7 +270,7 @@ fn check_hello<B: Clone, C: Crypto<B>>(
     require(hello.compression_method == 0, Alert::IllegalParameter)
 }
 
-/// RFC 8446, section 4.2: a server only answers what was offered, and each in its place.
+/// RFC 9846, section 4.3: a server only answers what was offered, and each in its place.
 pub fn check_answers<B>(
     profile: &Profile,
     place: &Place,
@@ -288,7 +294,7 @@ fn owes_change_cipher_spec<B>(config: &Config<B>, offer: &Offer<B>) -> bool {
     config.compatibility_mode && !sent
 }
 
-/// C1R_retry_hello: the second ClientHello (RFC 8446, section 4.1.4; P13).
+/// C1R_retry_hello: the second ClientHello (RFC 9846, section 4.2.4; P13).
 fn retry_hello<B: Clone, C: Crypto<B>>(
     c: &C,
     config: &Config<B>,
@@ -408,7 +414,7 @@ fn read_server_hello<B: Clone, C: Crypto<B>>(
         // Only under a profile that departs from P11. EncryptedExtensions is where it is checked.
         early_data_accepted: has(&hello.extensions, EARLY_DATA),
         client_authenticated: false,
-        server_name: if config.send_server_name {
+        server_name: if names_the_server(config) {
             Some(copy(&config.server_name))
         } else {
             None

@@ -29,6 +29,9 @@ pub struct Config<B> {
     pub ca_schemes: List<u16>,
     /// The name that the server's certificate must have.
     pub server_name: B,
+    /// That name is an IP address, which `server_name` cannot carry.
+    pub by_address: bool,
+    /// With a stored key it is sent in any case (P14).
     pub send_server_name: bool,
     pub protocols: List<B>,
     pub identity: Option<Identity<B>>,
@@ -36,7 +39,7 @@ pub struct Config<B> {
     pub stored_key: Option<PublicKey<B>>,
     pub early_auth: bool,
     pub early_data: bool,
-    /// RFC 8446, appendix D.4.
+    /// RFC 9846, appendix E.4.
     pub compatibility_mode: bool,
 }
 

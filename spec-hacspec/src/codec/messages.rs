@@ -97,7 +97,7 @@ fn decode_message_body(
     }
 }
 
-/// RFC 8446, section 4.1.2.
+/// RFC 9846, section 4.2.2.
 fn encode_client_hello(profile: &Profile, hello: &ClientHello<Bytes>) -> Option<Bytes> {
     let version = Bytes::of_u16(hello.legacy_version);
     let random = put_fixed(32, &hello.random)?;
@@ -140,7 +140,7 @@ fn server_hello_place(random: &Bytes) -> Place {
     }
 }
 
-/// RFC 8446, sections 4.1.3 and 4.1.4.
+/// RFC 9846, sections 4.2.3 and 4.2.4.
 fn encode_server_hello(profile: &Profile, hello: &ServerHello<Bytes>) -> Option<Bytes> {
     let version = Bytes::of_u16(hello.legacy_version);
     let random = put_fixed(32, &hello.random)?;
@@ -179,13 +179,13 @@ fn decode_server_hello(profile: &Profile, body: &Bytes) -> Option<Message<Bytes>
     }))
 }
 
-/// RFC 8446, section 4.3.1.
+/// RFC 9846, section 4.4.1.
 fn decode_encrypted_extensions(profile: &Profile, body: &Bytes) -> Option<Message<Bytes>> {
     let extensions = whole(take_extensions(profile, Place::EncryptedExtensions, body))?;
     Some(Message::EncryptedExtensions(extensions))
 }
 
-/// RFC 8446, section 4.3.2.
+/// RFC 9846, section 4.4.2.
 fn encode_certificate_request(
     profile: &Profile,
     request: &CertificateRequest<Bytes>,
@@ -229,7 +229,7 @@ impl Item<CertificateEntry<Bytes>> for CertificateFormat {
     }
 }
 
-/// RFC 8446, section 4.4.2.
+/// RFC 9846, section 4.5.1.
 fn encode_certificate(profile: &Profile, certificate: &Certificate<Bytes>) -> Option<Bytes> {
     let context = put_opaque(0, MAX_8, &certificate.context)?;
     let chain = put_list(
@@ -272,13 +272,13 @@ fn decode_kem_encapsulation(body: &Bytes) -> Option<Message<Bytes>> {
     }))
 }
 
-/// RFC 8446, section 4.5.
+/// RFC 9846, section 4.6.
 fn decode_end_of_early_data(body: &Bytes) -> Option<Message<Bytes>> {
     check(body.is_empty())?;
     Some(Message::EndOfEarlyData)
 }
 
-/// RFC 8446, section 4.6.1.
+/// RFC 9846, section 4.7.1.
 fn encode_new_session_ticket(
     profile: &Profile,
     message: &NewSessionTicket<Bytes>,
@@ -303,7 +303,7 @@ fn decode_new_session_ticket(profile: &Profile, body: &Bytes) -> Option<Message<
     }))
 }
 
-/// RFC 8446, section 4.6.3.
+/// RFC 9846, section 4.7.3.
 fn decode_key_update(body: &Bytes) -> Option<Message<Bytes>> {
     let request = whole(body.take_u8())?;
     Some(Message::KeyUpdate(request))

@@ -1,4 +1,4 @@
-//! The presentation language of RFC 8446, section 3.
+//! The presentation language of RFC 9846, section 3.
 
 use crate::base::bytes::Bytes;
 use crate::base::copy;

@@ -104,7 +104,7 @@ pub fn confirm_client<B: Clone, C: Crypto<B>>(
     Ok((State::Connected(connection), outputs.concat(resumption)))
 }
 
-/// RFC 8446, section 4.5.
+/// RFC 9846, section 4.6.
 pub fn end_early_data<B: Clone>(
     progress: Progress<B>,
     server: ServerSecrets<B>,

@@ -82,7 +82,7 @@ pub fn offers_early_records<B: Clone>(profile: &Profile, hello: &ClientHello<B>)
     has(&hello.extensions, profile.early_auth) || has(&hello.extensions, EARLY_DATA)
 }
 
-/// S1R_request_retry (RFC 8446, section 4.1.4).
+/// S1R_request_retry (RFC 9846, section 4.2.4).
 fn request_retry<B: Clone, C: Crypto<B>>(
     c: &C,
     config: &Config<B>,
@@ -131,7 +131,7 @@ fn request_retry<B: Clone, C: Crypto<B>>(
     ))
 }
 
-/// RFC 8446, section 4.1.2; P13.
+/// RFC 9846, section 4.2.2; P13.
 pub fn read_second_hello<B: Clone, C: Crypto<B>>(
     c: &C,
     config: &Config<B>,

@@ -3,6 +3,7 @@
 pub mod answer;
 pub mod finish;
 pub mod hello;
+pub mod identity;
 pub mod negotiation;
 
 use crate::alert::Alert;
@@ -212,4 +213,14 @@ pub fn authenticates_clients<B>(config: &Config<B>) -> bool {
 
 pub fn requires_client_auth<B>(config: &Config<B>) -> bool {
     matches!(config.client_auth, ClientAuth::Required)
+}
+
+/// Whether data that has arrived may go to the application. Anyone can send a client's certificate,
+/// so 0-RTT data that came with one waits for that client's Finished, and is dropped without it.
+pub fn may_deliver_data<B>(state: &State<B>) -> bool {
+    match state {
+        State::WaitEndOfEarlyData(progress, _) => !progress.session.client_authenticated,
+        State::Connected(_) => true,
+        _ => false,
+    }
 }

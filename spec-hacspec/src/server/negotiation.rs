@@ -1,22 +1,19 @@
-//! Checking a ClientHello, and choosing from it (RFC 8446, section 4.1.1).
+//! Checking a ClientHello, and choosing from it (RFC 9846, section 4.2.1).
 
+use super::identity::{choose_identity, find_stored_identity};
 use super::{Choice, Config};
 use crate::alert::{Alert, present, require};
-use crate::authentication::is_listed;
 use crate::base::bytes::Bytes;
 use crate::base::list::{
     Entry, List, all_distinct, codes, common, contains, is_subset, split_first,
 };
 use crate::crypto::Crypto;
 use crate::extension::{
-    SIGNATURE_ALGORITHMS, SUPPORTED_GROUPS, has, host_name, key_shares, listed, protocols,
-    stored_key, versions,
+    SIGNATURE_ALGORITHMS, SUPPORTED_GROUPS, has, key_shares, listed, protocols, versions,
 };
-use crate::handshake::{Identity, require_distinct};
+use crate::handshake::require_distinct;
 use crate::message::ClientHello;
-use crate::profile::{Profile, TLS_1_3, all_schemes};
-
-const SSL_3_0: u16 = 0x0300;
+use crate::profile::{Profile, TLS_1_2, TLS_1_3, all_schemes};
 
 /// The extensions that every ClientHello must have.
 pub struct Offered<B> {
@@ -34,7 +31,7 @@ pub fn check_hello<B: Clone, C: Crypto<B>>(
     require_distinct(extensions)?;
     let versions = present(versions(extensions), Alert::ProtocolVersion)?;
     require(
-        hello.legacy_version > SSL_3_0 && contains(&versions, TLS_1_3),
+        hello.legacy_version == TLS_1_2 && contains(&versions, TLS_1_3),
         Alert::ProtocolVersion,
     )?;
     require(
@@ -86,16 +83,7 @@ pub fn choose<B: Clone, C: Crypto<B>>(
         choose_identity(c, config, hello, schemes),
         no_identity(&config.profile, schemes),
     )?;
-    let stored_identity = match stored_key(&hello.extensions, &config.profile) {
-        Some(stored) => find_identity(
-            c,
-            &config.profile,
-            &config.identities,
-            schemes,
-            &Wanted::Fingerprint(stored.fingerprint),
-        ),
-        None => None,
-    };
+    let stored_identity = find_stored_identity(c, config, hello, schemes);
     let protocol = choose_protocol(c, &config.protocols, protocols(&hello.extensions))?;
     Ok(Choice {
         suite,
@@ -112,70 +100,6 @@ fn no_identity(profile: &Profile, schemes: &List<u16>) -> Alert {
         Alert::HandshakeFailure
     } else {
         Alert::UnsupportedCertificate
-    }
-}
-
-enum Wanted<B> {
-    Name(B),
-    Fingerprint(B),
-    Any,
-}
-
-fn choose_identity<B: Clone, C: Crypto<B>>(
-    c: &C,
-    config: &Config<B>,
-    hello: &ClientHello<B>,
-    schemes: &List<u16>,
-) -> Option<Identity<B>> {
-    let named = match host_name(&hello.extensions) {
-        Some(name) => find_identity(
-            c,
-            &config.profile,
-            &config.identities,
-            schemes,
-            &Wanted::Name(name),
-        ),
-        None => None,
-    };
-    match named {
-        Some(identity) => Some(identity),
-        None => find_identity(
-            c,
-            &config.profile,
-            &config.identities,
-            schemes,
-            &Wanted::Any,
-        ),
-    }
-}
-
-fn is_wanted<B, C: Crypto<B>>(c: &C, identity: &Identity<B>, wanted: &Wanted<B>) -> bool {
-    match wanted {
-        Wanted::Name(name) => c.covers_name(&identity.chain, name),
-        Wanted::Fingerprint(fingerprint) => {
-            c.equal(&c.fingerprint(&identity.public_key), fingerprint)
-        }
-        Wanted::Any => true,
-    }
-}
-
-/// The first wanted identity whose KEM the client lists.
-fn find_identity<B: Clone, C: Crypto<B>>(
-    c: &C,
-    profile: &Profile,
-    identities: &List<Identity<B>>,
-    schemes: &List<u16>,
-    wanted: &Wanted<B>,
-) -> Option<Identity<B>> {
-    match split_first(identities) {
-        Some((identity, others)) => {
-            if is_listed(profile, &identity, schemes) && is_wanted(c, &identity, wanted) {
-                Some(identity)
-            } else {
-                find_identity(c, profile, &others, schemes, wanted)
-            }
-        }
-        None => None,
     }
 }
 

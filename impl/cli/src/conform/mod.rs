@@ -154,7 +154,7 @@ fn test_client(client: Client) -> Outcome {
     if let Some(path) = client.client_ca {
         options.anchors = keys::load_certificates(&path).map_err(Failure::input)?;
     }
-    kemtls_conformance::stop_clients_on_signal().map_err(Failure::check)?;
+    outcome::clean_up_on_signal()?;
     let report = kemtls_conformance::test_client(&client.command, &options).map_err(failure)?;
     client.run.conclude(&report)
 }
@@ -190,17 +190,20 @@ impl Run {
     }
 
     fn conclude(&self, report: &Report) -> Outcome {
+        let saved = self.junit.as_ref().map_or(Ok(()), |path| {
+            let mut xml = Vec::new();
+            let written = (report.write_junit(&mut xml)).and_then(|()| fs::write(path, xml));
+            written.map_err(|error| Failure::input(format!("{}: {error}", path.display())))
+        });
         if self.json {
             outcome::print_json(report)?;
-            eprint!("{}", print::fitting_profile(report));
+            print::fitting_profile(report)
+                .lines()
+                .for_each(outcome::note);
         } else {
             outcome::print(print::results(report, self.verbose))?;
         }
-        if let Some(path) = &self.junit {
-            let mut xml = Vec::new();
-            let written = (report.write_junit(&mut xml)).and_then(|()| fs::write(path, xml));
-            written.map_err(|error| Failure::input(format!("{}: {error}", path.display())))?;
-        }
+        saved?;
         match report.count(CaseOutcome::Fail) {
             _ if report.is_success() => Ok(()),
             0 => Err(Failure::check("no case could be run")),

@@ -83,9 +83,14 @@ fn difftest(options: &Difftest) -> Outcome {
             path.display()
         )));
     }
+    outcome::clean_up_on_signal()?;
     let started = Instant::now();
     let report = test(options).map_err(failure)?;
     let seconds = started.elapsed().as_secs_f64();
+    let saved = match (&options.save, report.disagreements.first()) {
+        (Some(path), Some(first)) => save(path, &first.replay),
+        _ => Ok(()),
+    };
     if options.json {
         outcome::print_json(&Timed {
             report: &report,
@@ -94,6 +99,7 @@ fn difftest(options: &Difftest) -> Outcome {
     } else {
         outcome::print(summary(&report, seconds))?;
     }
+    saved?;
     let Some(first) = report.disagreements.first() else {
         return if report.passed() {
             Ok(())
@@ -102,10 +108,7 @@ fn difftest(options: &Difftest) -> Outcome {
         };
     };
     let advice = match &options.save {
-        Some(path) => {
-            save(path, &first.replay)?;
-            format!("; repeat it with --replay {}", path.display())
-        }
+        Some(path) => format!("; repeat it with --replay {}", path.display()),
         None if options.replay.is_none() => "; keep the shrunk case with --save FILE".into(),
         None => String::new(),
     };

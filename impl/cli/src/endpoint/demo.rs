@@ -4,8 +4,9 @@ use std::fmt::{self, Display};
 use std::sync::{Arc, Mutex};
 
 use kemtls::{
-    ClientConfig, ClientConnection, Connection, EarlyDataPolicy, Error, Event, NamedGroup,
-    Observer, Peer, ReplayCache, ServerConfig, ServerConnection, Stage, Variant, crypto,
+    ClientConfig, ClientConnection, Connection, EarlyDataPolicy, EarlyDataStatus, Error, Event,
+    NamedGroup, Observer, Peer, ReplayCache, ServerConfig, ServerConnection, Stage, Variant,
+    crypto,
 };
 use kemtls_issuer::{KeyAlgorithm, TestPki, TestPkiOptions};
 
@@ -192,7 +193,8 @@ fn converse(
         outbox.push("0-RTT request", Stage::ClientEarlyData, REQUEST);
     }
 
-    let (mut flights, mut requested) = (Vec::new(), false);
+    let mut requested = false;
+    let mut flights = Vec::new();
     while client.wants_write() {
         flights.push(deliver("client", &mut client, &mut server, &outbox)?);
         if server.take_early_data().is_some() || server.read(&mut [0; REQUEST.len()]) > 0 {
@@ -201,11 +203,11 @@ fn converse(
                 .ok_or(Error::HandshakeIncomplete)?
                 .write(RESPONSE)?;
             outbox.push("response", Stage::ServerApplication, RESPONSE);
-            requested = true;
         }
         if server.wants_write() {
             flights.push(deliver("server", &mut server, &mut client, &outbox)?);
         }
+        requested |= client.early_data_status() == EarlyDataStatus::Accepted;
         if !requested && let Some(mut writer) = client.implicit_writer() {
             writer.write(REQUEST)?;
             outbox.push("request", Stage::ClientApplication, REQUEST);

@@ -1,35 +1,62 @@
-//! The server's log. A stderr that nobody reads must not stop the server, so lines pass through a
-//! bounded queue and are dropped, and counted, when it is full.
+//! A listener's log. A stderr that nobody reads must not stop it, so lines pass through a bounded
+//! queue and are dropped, and counted, when it is full.
 
-use std::io::{self, Write};
+use std::fmt::Display;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc::{self, SyncSender};
+use std::sync::mpsc::{self, Sender, SyncSender};
+use std::time::Duration;
+
+use crate::outcome::note;
 
 const QUEUE_LENGTH: usize = 4096;
+const FLUSH_TIME: Duration = Duration::from_secs(1);
 
 static DROPPED: AtomicUsize = AtomicUsize::new(0);
 
+enum Entry {
+    Line(String),
+    /// Dropped once all that came before it is written.
+    Marker(#[expect(dead_code)] Sender<()>),
+}
+
 #[derive(Clone)]
-pub struct Log(SyncSender<String>);
+pub struct Log {
+    queue: SyncSender<Entry>,
+    quiet: bool,
+}
 
 impl Log {
-    pub fn start() -> Self {
-        let (sender, lines) = mpsc::sync_channel::<String>(QUEUE_LENGTH);
+    pub fn start(quiet: bool) -> Self {
+        let (queue, entries) = mpsc::sync_channel(QUEUE_LENGTH);
         std::thread::spawn(move || {
-            for line in lines {
-                let mut text = line.replace(char::is_control, " ") + "\n";
-                if let dropped @ 1.. = DROPPED.swap(0, Ordering::Relaxed) {
-                    text += &format!("{dropped} log lines were dropped\n");
+            for entry in entries {
+                if let Entry::Line(line) = entry {
+                    note(line);
                 }
-                let _ = io::stderr().write_all(text.as_bytes());
+                if let dropped @ 1.. = DROPPED.swap(0, Ordering::Relaxed) {
+                    note(format!("{dropped} log lines were dropped"));
+                }
             }
         });
-        Self(sender)
+        Self { queue, quiet }
     }
 
     pub fn line(&self, line: String) {
-        if self.0.try_send(line).is_err() {
+        if self.queue.try_send(Entry::Line(line)).is_err() {
             DROPPED.fetch_add(1, Ordering::Relaxed);
         }
+    }
+
+    /// A line about one connection.
+    pub fn detail(&self, line: impl Display) {
+        if !self.quiet {
+            self.line(line.to_string());
+        }
+    }
+
+    pub fn flush(&self) {
+        let (marker, reached) = mpsc::channel();
+        drop(self.queue.try_send(Entry::Marker(marker)));
+        _ = reached.recv_timeout(FLUSH_TIME);
     }
 }

@@ -2,10 +2,16 @@
 
 mod client;
 mod demo;
+mod listener;
 mod log;
 mod options;
+mod output;
+mod pipe;
+mod roster;
 mod server;
+mod socket;
 mod summary;
+mod tunnel;
 
 use crate::outcome::Outcome;
 

@@ -1,9 +1,11 @@
 //! The options that `server` and `client` share.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use kemtls::provider::{CryptoProvider, Group, Suite};
+use kemtls::x509::{PemOrDer, Verifier};
 use kemtls::{CommonConfig, KeyLogFile, NamedGroup, Profile, crypto};
 
 use crate::outcome::Failure;
@@ -25,6 +27,20 @@ pub struct Shared {
     /// Follow another implementation where it departs from the drafts, and allow plain x25519
     #[arg(long, value_name = "NAME")]
     compat: Option<Compat>,
+    /// Fill the drafts' gaps as this file says, such as one that `kemtls conform` printed
+    #[arg(long, value_name = "FILE", conflicts_with = "compat")]
+    profile: Option<PathBuf>,
+    /// Refuse a peer whose certificate, or an issuer of it, is on these revocation lists
+    #[arg(long, value_name = "FILE", requires = "ca")]
+    crl: Vec<PathBuf>,
+    /// With --listen, close a connection on which nothing has moved for this long; 0 is never
+    #[arg(
+        long,
+        value_name = "SECONDS",
+        default_value_t = 120.0,
+        requires = "listen"
+    )]
+    idle_timeout: f64,
     /// Give up on a handshake after this long
     #[arg(long, value_name = "SECONDS", default_value_t = kemtls::DEFAULT_HANDSHAKE_TIME_LIMIT.as_secs_f64())]
     handshake_timeout: f64,
@@ -58,12 +74,30 @@ impl Shared {
         if let Some(Compat::RustlsAuthkem) = self.compat {
             common.profile = Profile::rustls_authkem();
         }
+        if let Some(path) = &self.profile {
+            let profile = kemtls_oracle::profile::load(path).map_err(Failure::input)?;
+            common.profile = kemtls_difftest::library_profile(&profile);
+        }
         let key_log = KeyLogFile::from_env()
             .map_err(|error| Failure::input(format!("SSLKEYLOGFILE: {error}")))?;
         if let Some(file) = key_log {
             common.key_log = Some(Arc::new(file));
         }
         Ok(common)
+    }
+
+    pub fn verifier(&self, anchors: &Path) -> Result<Arc<Verifier>, Failure> {
+        let mut verifier = Verifier::load(anchors);
+        for path in &self.crl {
+            verifier = verifier.and_then(|it| it.with_revocation_lists(&PemOrDer::read(path)?));
+        }
+        verifier.map(Arc::new).map_err(Failure::input)
+    }
+
+    pub fn idle_limit(&self) -> Result<Option<Duration>, Failure> {
+        let limit = Duration::try_from_secs_f64(self.idle_timeout)
+            .map_err(|_| Failure::input("--idle-timeout must be a number of seconds"))?;
+        Ok(Some(limit).filter(|limit| !limit.is_zero()))
     }
 
     pub fn time_limit(&self) -> Result<Duration, Failure> {

@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use kemtls::{Connection, EarlyDataStatus};
+use kemtls::{Connection, Credential, EarlyDataStatus, Peer};
+use x509_cert::Certificate;
+use x509_cert::der::Decode;
 
 #[derive(serde::Serialize)]
 pub struct Summary {
@@ -46,5 +48,45 @@ impl fmt::Display for Summary {
             (self.early_data != "not offered").then(|| format!("0-RTT {}", self.early_data)),
         ];
         f.write_str(&parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
+    }
+}
+
+/// A client that has proved that it holds its certificate's key.
+pub struct ClientName {
+    /// As RFC 4514 writes it, or else the certificate's serial number.
+    subject: String,
+    pub common_name: Option<String>,
+}
+
+impl ClientName {
+    pub fn of(connection: &Connection) -> Option<Self> {
+        let Peer::Explicit(Credential::Chain([leaf, ..])) = connection.peer() else {
+            return None;
+        };
+        let Ok(leaf) = Certificate::from_der(leaf) else {
+            return Some(Self {
+                subject: "unreadable subject".into(),
+                common_name: None,
+            });
+        };
+        let (subject, serial) = (
+            leaf.tbs_certificate().subject(),
+            leaf.tbs_certificate().serial_number(),
+        );
+        Some(Self {
+            subject: if subject.is_empty() {
+                format!("serial {serial}")
+            } else {
+                subject.to_string()
+            },
+            common_name: subject.common_name().ok().flatten().map(Into::into),
+        })
+    }
+}
+
+/// In quotes, so that no name can pass for `anonymous` or hold a separator.
+impl fmt::Display for ClientName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}", self.subject)
     }
 }

@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::{fs, io};
 
+use kemtls_cleanup::Folder;
 use kemtls_evidence::Project;
 use kemtls_report::Revision;
-use tempfile::TempDir;
 
 use crate::outcome::{Failure, Outcome};
 
@@ -14,7 +14,7 @@ include!(concat!(env!("OUT_DIR"), "/bundle.rs"));
 pub struct Home {
     pub project: Project,
     /// The built-in copy, for as long as it is in use.
-    unpacked: Option<TempDir>,
+    unpacked: Option<Folder>,
 }
 
 impl Home {
@@ -23,7 +23,7 @@ impl Home {
             Some(checkout) => (Project::at(&checkout)?, None),
             None => {
                 let folder =
-                    TempDir::new().and_then(|folder| unpack(folder.path()).map(|()| folder));
+                    Folder::new().and_then(|folder| unpack(folder.path()).map(|()| folder));
                 let folder = folder.map_err(|cause| {
                     Failure::input(format!("cannot unpack the built-in models: {cause}"))
                 })?;

@@ -15,7 +15,7 @@ use kemtls_evidence::{self as evidence, Error, Kill, Options, Project, Prover, S
 use serde_json::json;
 
 use self::home::Home;
-use crate::outcome::{Failure, Outcome, print, print_json};
+use crate::outcome::{Failure, Outcome, clean_up_on_signal, print, print_json};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -125,7 +125,7 @@ fn seconds(text: &str) -> Result<f64, &'static str> {
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         match error {
-            Error::MissingProver(_) => Self::missing_tool(error),
+            Error::MissingProver(_) | Error::CannotStart { .. } => Self::missing_tool(error),
             _ => Self::input(error),
         }
     }
@@ -176,6 +176,7 @@ impl Running {
 }
 
 pub fn run(command: Command) -> Outcome {
+    clean_up_on_signal()?;
     match command {
         Command::Claims { pattern, common } => {
             let Home { project, .. } = &common.home()?;
@@ -227,7 +228,11 @@ fn prove(pattern: &str, running: &Running, common: &Common) -> Outcome {
     // The theorems are not about the models, and need a set-up that a user of the models may lack.
     if provers.len() > 1
         && provers.contains(&Prover::Lean)
-        && (common.models.is_some() || Tool::find(project, Prover::Lean).is_err())
+        && (common.models.is_some()
+            || matches!(
+                Tool::find(project, Prover::Lean),
+                Err(Error::MissingProver(_))
+            ))
     {
         progress(
             "The Lean theorems are not checked in this run; `kemtls prove --prover lean` checks them.",

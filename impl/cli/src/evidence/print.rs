@@ -2,6 +2,8 @@
 
 use kemtls_evidence::{Kill, Origin, Outcome, Prover, Source, Status, Trace, Verdict};
 
+use crate::outcome::one_line;
+
 /// Left-aligned columns, two spaces apart.
 pub fn table(rows: &[Vec<String>]) -> String {
     let width = |column: usize| {
@@ -17,7 +19,7 @@ pub fn table(rows: &[Vec<String>]) -> String {
             .zip(&widths)
             .map(|(cell, width)| format!("{cell:width$}  "))
             .collect();
-        format!("{}\n", cells.trim_end())
+        one_line(cells.trim_end()) + "\n"
     };
     rows.iter().map(line).collect()
 }
@@ -103,19 +105,20 @@ fn one_claim(claim: &Status) -> String {
             ""
         };
         text += &format!(
-            "\n{prover} {version}: {}{source}\n  {name} in {model}\n",
-            result.describe()
+            "\n{prover} {}: {}{source}\n  {name} in {model}\n",
+            one_line(version),
+            one_line(result.describe())
         );
         if let Some(note) = &result.build_note {
-            text += &format!("  build: {note}\n");
+            text += &format!("  build: {}\n", one_line(note));
         }
         text += &result.trace.as_ref().map(trace).unwrap_or_default();
     }
     for (prover, reason) in &claim.open {
-        text += &format!("\n{prover}: open. {reason}\n");
+        text += &format!("\n{prover}: open. {}\n", one_line(reason));
     }
     for (prover, reason) in &claim.absent {
-        text += &format!("\n{prover}: not expressed. {reason}\n");
+        text += &format!("\n{prover}: not expressed. {}\n", one_line(reason));
     }
     text
 }

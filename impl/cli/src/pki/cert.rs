@@ -122,10 +122,10 @@ impl Shared {
     fn issue(&self, request: &Request) -> Result<Vec<CertificateDer<'static>>, Failure> {
         let key = self.key.as_deref().map(read_key).transpose()?;
         let chain = match (self.issuer()?, key, &self.public_key) {
-            (Some(issuer), Some(key), _) => issuer.issue(key.public_key_der(), request),
+            (Some(issuer), Some(key), _) => issuer.certify(key.public_key_der(), request),
             (Some(issuer), None, Some(path)) => {
                 let public_key = PemOrDer::read(path).and_then(|file| file.public_key_der());
-                issuer.issue(&public_key.map_err(Failure::input)?, request)
+                issuer.certify(&public_key.map_err(Failure::input)?, request)
             }
             (None, Some(key), _) if matches!(request.role, Role::Authority { .. }) => {
                 Authority::self_signed(key, request).map(|root| vec![root.certificate().clone()])

@@ -76,7 +76,11 @@ fn an_edited_specification_outdates_the_extraction_and_an_edited_tie_is_noticed(
 fn each_failure_has_its_exit_status_and_cause() {
     let empty = TempDir::new().unwrap();
     for (arguments, status, cause) in [
-        (&["prove"][..], 3, "brew install"),
+        (
+            &["prove"][..],
+            3,
+            "brew trust tamarin-prover/tap && brew install",
+        ),
         (
             &["prove", "pdk/*", "--prover", "proverif"],
             3,

@@ -1,12 +1,11 @@
 //! The project as a whole: its evidence commands, its notes, its manual and its layout.
 
 mod evidence;
-#[path = "../../src/evidence/git.rs"]
-mod git;
 mod layout;
 mod manual;
 mod notes;
 mod publishing;
+mod robustness;
 
 use std::fs;
 use std::io::Write;
@@ -23,8 +22,13 @@ fn read(path: &str) -> String {
     fs::read_to_string(checkout().join(path)).unwrap()
 }
 
-fn skip(what: &str, why: &str) {
-    _ = writeln!(std::io::stderr(), "SKIPPED: {what}, because {why}");
+#[track_caller]
+fn assert_printable(text: &str) {
+    let is_unsafe = |character: &char| {
+        (character.is_control() && !"\n\t".contains(*character))
+            || "\u{202e}\u{ffff}".contains(*character)
+    };
+    assert_eq!(text.chars().find(is_unsafe), None);
 }
 
 /// A folder outside the checkout with only `kemtls` in it, as after `cargo install`.
@@ -99,6 +103,23 @@ impl Exported {
 
     fn root(&self) -> PathBuf {
         self.0.path().join("copy")
+    }
+
+    fn git(&self, arguments: &str) -> String {
+        let settings = "-c user.name=Test -c user.email=test@example.org -c commit.gpgsign=false";
+        let mut command = Command::new("git");
+        command.args(settings.split(' ').chain(arguments.split(' ')));
+        let output = Output::of(command.current_dir(self.root()));
+        assert_eq!(output.status, 0, "{}", output.stderr);
+        output.stdout.trim().to_owned()
+    }
+
+    /// Returns the commit's id.
+    fn commit(&self) -> String {
+        for arguments in ["init", "add .", "commit --message=Evidence"] {
+            self.git(arguments);
+        }
+        self.git("rev-parse HEAD")
     }
 
     fn append(&self, file: &str, text: &str) {

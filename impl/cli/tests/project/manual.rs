@@ -1,4 +1,4 @@
-//! Runs the `sh` blocks of each page, in order, in an empty folder.
+//! Runs the `sh` blocks of each page, in order, in a folder of its own.
 
 use std::process::Command;
 use std::{env, fs};
@@ -6,7 +6,7 @@ use std::{env, fs};
 use kemtls_evidence::Project;
 use tempfile::TempDir;
 
-use crate::{checkout, git, install, skip};
+use crate::{Exported, checkout, install};
 
 fn pages() -> Vec<(String, String)> {
     let project = Project::at(&checkout()).unwrap();
@@ -31,7 +31,6 @@ fn the_commands_in_the_manual_work() {
             .chain(env::split_paths(&env::var_os("PATH").unwrap())),
     )
     .unwrap();
-    let committed = git::head(&checkout()).is_some_and(|(_, _, modified)| !modified);
     let mut pages_run = 0;
     for (page, text) in pages() {
         let script: String = text
@@ -42,33 +41,21 @@ fn the_commands_in_the_manual_work() {
         if script.is_empty() {
             continue;
         }
-        if script.contains("kemtls cite") && !committed {
-            skip(
-                &format!("the commands in {page}"),
-                "only committed evidence can be cited",
-            );
-            continue;
-        }
-        if script.contains("kemtls prove")
-            && ["tamarin-prover", "proverif"]
-                .iter()
-                .any(|prover| Command::new(prover).arg("-help").output().is_err())
-        {
-            skip(
-                &format!("the commands in {page}"),
-                "a prover is not installed",
-            );
-            continue;
-        }
-        let folder = TempDir::new().unwrap();
-        let log = folder.path().join(".log");
+        let empty = TempDir::new().unwrap();
+        // Only committed evidence can be cited, and this checkout may be in the middle of a change.
+        let copy = script.contains("kemtls cite").then(Exported::new);
+        let folder = copy.as_ref().map_or(empty.path().to_owned(), |copy| {
+            copy.commit();
+            copy.root()
+        });
+        let log = folder.join(".log");
         let guarded = format!(
             "exec >.log 2>&1; set -euxo pipefail; trap 'kill $(jobs -p) 2>/dev/null || true' EXIT\n{script}"
         );
         let status = Command::new("bash")
             .args(["-c", &guarded])
             .env("PATH", &path)
-            .current_dir(folder.path())
+            .current_dir(&folder)
             .status()
             .unwrap();
         assert!(

@@ -6,7 +6,7 @@ use std::process::Command;
 use kemtls_evidence::{Project, Status, VARIANTS, recorded};
 use tempfile::TempDir;
 
-use crate::{checkout, read, skip};
+use crate::{checkout, read};
 
 const CONSIDERATIONS: &str = "proofs-notes/security-considerations.md";
 
@@ -113,20 +113,16 @@ fn every_claim_and_case_that_a_page_names_exists() {
 }
 
 #[test]
+#[ignore = "needs kramdown-rfc"]
 fn the_proposed_text_builds_as_a_draft() {
     let folder = TempDir::new().unwrap();
     let source = checkout().join(CONSIDERATIONS);
-    let Ok(output) = Command::new("kramdown-rfc")
+    let output = Command::new("kramdown-rfc")
         .arg(source)
         .env("KRAMDOWN_OFFLINE", "1")
         .current_dir(folder.path())
         .output()
-    else {
-        return skip(
-            "building the proposed Security Considerations",
-            "kramdown-rfc is not installed",
-        );
-    };
+        .expect("kramdown-rfc is on PATH");
     let xml = String::from_utf8_lossy(&output.stdout);
     assert!(
         output.status.success(),

@@ -6,39 +6,9 @@ use std::process::Command;
 
 use kemtls_evidence::Project;
 
-use crate::{Exported, Output, kemtls};
+use crate::{Exported, Output, assert_printable, kemtls};
 
 const HOSTILE: &str = r#"<script>alert(1)</script> & 100% {sure} "quoted""#;
-
-fn git(copy: &Exported, arguments: &[&str]) -> String {
-    let identity = [
-        "-c",
-        "user.name=Test",
-        "-c",
-        "user.email=test@example.org",
-        "-c",
-        "commit.gpgsign=false",
-    ];
-    let output = Command::new("git")
-        .args(identity)
-        .args(arguments)
-        .current_dir(copy.root())
-        .output()
-        .unwrap();
-    assert!(output.status.success());
-    String::from_utf8(output.stdout).unwrap().trim().to_owned()
-}
-
-fn commit(copy: &Exported) -> String {
-    for arguments in [
-        &["init"][..],
-        &["add", "."],
-        &["commit", "--message=Evidence"],
-    ] {
-        git(copy, arguments);
-    }
-    git(copy, &["rev-parse", "HEAD"])
-}
 
 /// With git on PATH, unlike `kemtls`.
 fn cite(copy: &Exported, arguments: &[&str]) -> Output {
@@ -68,7 +38,7 @@ fn with_hostile_statement() -> Exported {
 fn a_reference_is_pinned_and_says_what_was_proved() {
     let copy = with_hostile_statement();
     cite(&copy, &["pdk/forward-secrecy"]).assert_fails(1, "no git commit");
-    let head = commit(&copy);
+    let head = copy.commit();
     let claim =
         &kemtls(&copy.root(), &["claims", "pdk/forward-secrecy", "--json"]).json()["claims"][0];
     for format in ["bibtex", "kramdown-rfc", "xml2rfc"] {
@@ -111,14 +81,14 @@ fn a_reference_is_pinned_and_says_what_was_proved() {
 #[test]
 fn an_uncommitted_stale_or_unknown_result_is_not_cited() {
     let copy = Exported::new();
-    commit(&copy);
+    copy.commit();
     cite(&copy, &["pdk/no-such-claim"]).assert_fails(2, "no claim matches");
     copy.append("proofs-notes/claims.toml", "# reworded\n");
     cite(&copy, &["pdk/honest-run"]).assert_fails(1, "uncommitted changes");
 
     copy.append("models/proverif/pdk.pv", "(* edited *)\n");
     fs::remove_file(copy.root().join("proofs-notes/results/tamarin/kemtls.json")).unwrap();
-    commit(&copy);
+    copy.commit();
     cite(&copy, &["kemtls/honest-run"]).assert_fails(1, "unknown");
     let refused = cite(&copy, &["all/honest-run", "pdk/honest-run"]);
     refused.assert_fails(1, "stale");
@@ -203,4 +173,60 @@ fn a_report_replaces_only_an_earlier_one_and_warns_of_stale_records() {
     kemtls(&copy.root(), &["report", "site"]).assert_fails(1, "stale");
     let page = fs::read_to_string(copy.root().join("site/claims/pdk/honest-run.html")).unwrap();
     assert!(page.contains("Do not cite this report") && page.contains("badge wrong"));
+}
+
+#[test]
+fn control_characters_reach_no_terminal_reference_or_page() {
+    let copy = Exported::new();
+    // TOML and JSON escape alike.
+    let controls = r"\u0000\u001b[2J\r\u007f\u009b\u202e\uffff";
+    let entry = format!(
+        r#"
+        [[claim]]
+        ids = ["pdk/controls"]
+        statement = "Before{controls}after."
+        topic = "{controls}"
+        expected = "holds"
+        kind = "witness"
+        tamarin = {{ absent = "Before\n{controls}after." }}
+        proverif = {{ model = "pdk.pv", query = "honest_run" }}
+        "#
+    );
+    copy.append("proofs-notes/claims.toml", &entry);
+    copy.append("proofs-notes/comparison.md", "\n\u{1b} &#27;\n");
+    let path = copy.root().join("proofs-notes/results/proverif/pdk.json");
+    let mut record = fs::read_to_string(&path).unwrap();
+    for field in [r#""prover_version": ""#, r#""subject": ""#] {
+        assert!(record.contains(field));
+        record = record.replace(field, &format!("{field}{controls}"));
+    }
+    fs::write(path, record).unwrap();
+    copy.commit();
+
+    let text = kemtls(&copy.root(), &["claims", "pdk/controls"]).stdout;
+    assert!(text.contains("Before [2J after.") && !text.contains("Before\n"));
+    assert_printable(&text);
+    let document = kemtls(&copy.root(), &["claims", "pdk/controls", "--json"]);
+    assert_printable(&document.stdout);
+    let version = &document.json()["claims"][0]["results"][0]["version"];
+    assert!(version.as_str().unwrap().contains("\u{9b}\u{202e}"));
+    for format in ["bibtex", "kramdown-rfc", "xml2rfc"] {
+        let arguments = [
+            "pdk/controls",
+            "--json",
+            "--format",
+            format,
+            "--url",
+            "a\u{1b}b",
+        ];
+        let document = cite(&copy, &arguments).json();
+        assert_printable(document["citations"][0]["reference"].as_str().unwrap());
+    }
+    assert_eq!(kemtls(&copy.root(), &["report", "site"]).status, 0);
+    let pages = Project::at(&copy.root())
+        .unwrap()
+        .read_folder("site", "html")
+        .unwrap();
+    assert!(pages["site/claims/pdk/controls.html"].contains("Before [2J after."));
+    pages.values().for_each(|page| assert_printable(page));
 }

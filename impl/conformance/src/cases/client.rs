@@ -15,7 +15,7 @@ pub const HONEST: &[(Flow, &str)] = &[
     (Flow::Group(MLKEM1024),      KEY_SHARE),
     (Flow::Group(X25519),         KEY_SHARE),
     (Flow::Retry,                 RETRY),
-    (Flow::CookieRetry,           "RFC 8446 4.2.2"),
+    (Flow::CookieRetry,           "RFC 9846 4.3.2"),
     (Flow::Requested,             CLIENT_AUTH),
     (Flow::Mutual,                CLIENT_AUTH),
     (Flow::Anonymous,             "P8"),
@@ -38,7 +38,8 @@ pub const TABLES: &[Table] = &[
         refuse("session-id-not-echoed",   SERVER_HELLO,    Edit(SessionId, FlipLast)),
         refuse("suite-not-offered",       SERVER_HELLO,    Edit(Suites, Set(GREASE))),
         refuse("compression",             SERVER_HELLO,    Edit(Compression, Set(&[1]))),
-        either("legacy-version-tls-1.3",  VERSIONS,        Edit(Version, Set(&[3, 4]))),
+        // One of these two sections says to abort, and the other to ignore the field.
+        either("legacy-version-tls-1.3",  "RFC 9846 4.2.3, 4.3.1",       Edit(Version, Set(&[3, 4]))),
         refuse("version-tls-1.2",         VERSIONS,        With(SupportedVersions, &[3, 3])),
         refuse("version-not-offered",     VERSIONS,        With(SupportedVersions, &[3, 9])),
         refuse("share-for-another-group", KEY_SHARE,       Edit(ShareGroup, FlipLast)),
@@ -57,16 +58,16 @@ pub const TABLES: &[Table] = &[
         refuse("under-c-hs",            FULL,             Wire(Under(Traffic(ClientHandshakeTraffic)))),
         refuse("extensions-overstated", SYNTAX,           Edit(Extensions, Overstate)),
         refuse("unsolicited-extension", EXTENSIONS,       With(Unknown, &[])),
-        refuse("misplaced-extension",   "RFC 8446 4.3.1", With(SupportedVersions, &[3, 4])),
+        refuse("misplaced-extension",   "RFC 9846 4.4.1", With(SupportedVersions, &[3, 4])),
         refuse("false-early-data",      EARLY_DATA,       With(EarlyData, &[])),
-        accept("supported-groups",      "RFC 8446 4.2.7", With(SupportedGroups, GROUPS)),
+        accept("supported-groups",      "RFC 9846 4.3.7", With(SupportedGroups, GROUPS)),
         accept("coalesced",             FRAMING,          Wire(Coalesce)),
     ]),
     (Flow::Full, Target::Certificate, ANY_MESSAGE),
     (Flow::Full, Target::Certificate, ENCRYPTED),
     (Flow::Full, Target::Certificate, CHAIN),
     (Flow::Full, Target::Certificate, &[
-        refuse("empty",                   "RFC 8446 4.4.2.4", Edit(Chain, EMPTY)),
+        refuse("empty",                   "RFC 9846 4.5.1.3", Edit(Chain, EMPTY)),
         either("with-context",            CERTIFICATE,        Edit(Context, Set(&[1]))),
         refuse("after-kem-encapsulation", MESSAGES,           After(Extra::KemEncapsulation)),
         refuse("spans-key-change",        FRAMING,            Wire(SpanKeyChange(1))),
@@ -88,8 +89,8 @@ pub const TABLES: &[Table] = &[
     (Flow::Full, Target::Data, &[
         refuse("under-s-ahs",               FULL,             Wire(Under(Traffic(ServerAuthenticatedTraffic)))),
         refuse("under-c-ap",                FULL,             Wire(Under(Traffic(ClientApplicationTraffic)))),
-        accept("after-ticket",              "RFC 8446 4.6.1", Wire(Behind(Message(Extra::NewSessionTicket)))),
-        either("after-certificate-request", "RFC 8446 4.6.2", Wire(Behind(Message(Extra::CertificateRequest)))),
+        accept("after-ticket",              "RFC 9846 4.7.1", Wire(Behind(Message(Extra::NewSessionTicket)))),
+        either("after-certificate-request", "RFC 9846 4.7.2", Wire(Behind(Message(Extra::CertificateRequest)))),
     ]),
     (AES_256, Target::Finished, VERIFY_DATA),
 
@@ -100,7 +101,7 @@ pub const TABLES: &[Table] = &[
     (Flow::Group(X25519), Target::ServerHello, ZERO_SHARE),
 
     (Flow::Retry, Target::Handshake, &[
-        accept("with-cookie", "RFC 8446 4.2.2", Choose(Choice::Cookie)),
+        accept("with-cookie", "RFC 9846 4.3.2", Choose(Choice::Cookie)),
     ]),
     (Flow::Retry, Target::HelloRetryRequest, &[
         refuse("trailing-byte",         SYNTAX,     Edit(Body, Extend)),
@@ -124,6 +125,7 @@ pub const TABLES: &[Table] = &[
         refuse("in-plaintext",                 PROTECTION, Wire(Under(Plaintext))),
         refuse("after-next",                   MESSAGES,   Defer),
         refuse("without-signature-algorithms", REQUEST,    Without(SignatureAlgorithms)),
+        refuse("no-extensions",                REQUEST,    Edit(Extensions, EMPTY)),
         refuse("schemes-empty",                SYNTAX,     Edit(ListOf(SignatureAlgorithms), EMPTY)),
         either("with-context",                 REQUEST,    Edit(Context, Set(&[1]))),
         either("extension-twice",              EXTENSIONS, Twice(SignatureAlgorithms)),

@@ -49,7 +49,7 @@ const fn either(name: &'static str, source: &'static str, tamper: Tamper) -> Row
 }
 
 /// What the tables are written in. "AuthKEM" is draft-celi-wiggers-tls-authkem-05, "AuthKEM-PSK"
-/// is draft-wiggers-tls-authkem-psk-03, and P1 to P13 are in proofs-notes/profile.md.
+/// is draft-wiggers-tls-authkem-psk-03, and P1 to P14 are in proofs-notes/profile.md.
 mod words {
     pub(super) use kemtls_oracle::spec::key_schedule::Label::*;
     pub(super) use kemtls_oracle::spec::profile::{
@@ -78,28 +78,28 @@ mod words {
     pub const EARLY_AUTH: &str = "AuthKEM-PSK 4.2.2";
     pub const PDK_MESSAGES: &str = "AuthKEM-PSK 4.3";
     pub const PDK_SCHEDULE: &str = "AuthKEM-PSK 4.4.1";
-    pub const CLIENT_HELLO: &str = "RFC 8446 4.1.2";
-    pub const SERVER_HELLO: &str = "RFC 8446 4.1.3";
-    pub const RETRY: &str = "RFC 8446 4.1.4";
-    pub const EXTENSIONS: &str = "RFC 8446 4.2";
-    pub const VERSIONS: &str = "RFC 8446 4.2.1";
-    pub const KEY_SHARE: &str = "RFC 8446 4.2.8";
-    pub const EARLY_DATA: &str = "RFC 8446 4.2.10";
-    pub const REQUEST: &str = "RFC 8446 4.3.2";
-    pub const CERTIFICATE: &str = "RFC 8446 4.4.2";
-    pub const POST_HANDSHAKE: &str = "RFC 8446 4.6";
-    pub const KEY_UPDATE: &str = "RFC 8446 4.6.3";
-    pub const RECORD_TYPES: &str = "RFC 8446 5";
-    pub const FRAMING: &str = "RFC 8446 5.1";
-    pub const PROTECTION: &str = "RFC 8446 5.2";
-    pub const NONCE: &str = "RFC 8446 5.3";
-    pub const PADDING: &str = "RFC 8446 5.4";
-    pub const SYNTAX: &str = "RFC 8446 6";
-    pub const CLOSURE: &str = "RFC 8446 6.1";
-    pub const ALERTS: &str = "RFC 8446 6.2";
-    pub const MANDATORY: &str = "RFC 8446 9.2";
-    pub const INVARIANTS: &str = "RFC 8446 9.3";
-    pub const SMALL_ORDER: &str = "RFC 8446 7.4.2";
+    pub const CLIENT_HELLO: &str = "RFC 9846 4.2.2";
+    pub const SERVER_HELLO: &str = "RFC 9846 4.2.3";
+    pub const RETRY: &str = "RFC 9846 4.2.4";
+    pub const EXTENSIONS: &str = "RFC 9846 4.3";
+    pub const VERSIONS: &str = "RFC 9846 4.3.1";
+    pub const KEY_SHARE: &str = "RFC 9846 4.3.8";
+    pub const EARLY_DATA: &str = "RFC 9846 4.3.10";
+    pub const REQUEST: &str = "RFC 9846 4.4.2";
+    pub const CERTIFICATE: &str = "RFC 9846 4.5.1";
+    pub const POST_HANDSHAKE: &str = "RFC 9846 4.7";
+    pub const KEY_UPDATE: &str = "RFC 9846 4.7.3";
+    pub const RECORD_TYPES: &str = "RFC 9846 5";
+    pub const FRAMING: &str = "RFC 9846 5.1";
+    pub const PROTECTION: &str = "RFC 9846 5.2";
+    pub const NONCE: &str = "RFC 9846 5.3";
+    pub const PADDING: &str = "RFC 9846 5.4";
+    pub const SYNTAX: &str = "RFC 9846 6";
+    pub const CLOSURE: &str = "RFC 9846 6.1";
+    pub const ALERTS: &str = "RFC 9846 6.2";
+    pub const MANDATORY: &str = "RFC 9846 9.2";
+    pub const INVARIANTS: &str = "RFC 9846 9.3";
+    pub const SMALL_ORDER: &str = "RFC 9846 7.4.2";
     pub const MODULUS: &str = "FIPS 203 7.2";
 
     /// A GREASE code point (RFC 8701), which no peer supports.

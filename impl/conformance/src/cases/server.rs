@@ -29,7 +29,7 @@ pub const HONEST: &[(Flow, &str)] = &[
 pub const TABLES: &[Table] = &[
     (Flow::Full, Target::Handshake, FRESHNESS),
     (Flow::Full, Target::Handshake, &[
-        accept("no-compatibility-mode", "RFC 8446 D.4", Choose(Choice::NoCompatibilityMode)),
+        accept("no-compatibility-mode", "RFC 9846 E.4", Choose(Choice::NoCompatibilityMode)),
         accept("data-before-finished",  FULL,           Choose(Choice::DataAtOnce)),
         refuse("without-sss",           SCHEDULE,       Derive(Departure::Quirk(Quirk::NoSSs))),
         refuse("plain-kem-secret",      "P4",           Derive(Departure::PlainSecret)),
@@ -44,12 +44,15 @@ pub const TABLES: &[Table] = &[
         accept("unknown-scheme",               INVARIANTS,   Edit(ListOf(SignatureAlgorithms), Prepend(GREASE))),
         accept("unknown-version",              VERSIONS,     Edit(ListOf(SupportedVersions), Prepend(GREASE))),
         accept("record-version-tls-1.0",       FRAMING,      Wire(RecordVersion(0x0301))),
-        either("legacy-version-ssl-3.0",       "RFC 8446 D.5", Edit(Version, Set(&[3, 0]))),
+        refuse("legacy-version-ssl-3.0",       CLIENT_HELLO, Edit(Version, Set(&[3, 0]))),
+        refuse("legacy-version-tls-1.0",       CLIENT_HELLO, Edit(Version, Set(&[3, 1]))),
+        refuse("legacy-version-tls-1.1",       CLIENT_HELLO, Edit(Version, Set(&[3, 2]))),
+        refuse("legacy-version-tls-1.3",       CLIENT_HELLO, Edit(Version, Set(&[3, 4]))),
         refuse("only-tls-1.2",                 VERSIONS,     Edit(ListOf(SupportedVersions), Set(&[3, 3]))),
         refuse("compression",                  CLIENT_HELLO, Edit(Compression, Set(&[1, 0]))),
         refuse("no-compression-methods",       CLIENT_HELLO, Edit(Compression, EMPTY)),
         refuse("session-id-long",              CLIENT_HELLO, Edit(SessionId, Extend)),
-        refuse("no-common-suite",              "RFC 8446 4.1.1", Edit(Suites, Set(GREASE))),
+        refuse("no-common-suite",              "RFC 9846 4.2.1", Edit(Suites, Set(GREASE))),
         refuse("suites-empty",                 CLIENT_HELLO, Edit(Suites, EMPTY)),
         refuse("suites-odd-length",            SYNTAX,       Edit(Suites, Extend)),
         refuse("without-signature-algorithms", MANDATORY,    Without(SignatureAlgorithms)),
@@ -107,6 +110,7 @@ pub const TABLES: &[Table] = &[
 
     (Flow::Retry, Target::SecondClientHello, &[
         refuse("trailing-byte",             SYNTAX,       Edit(Body, Extend)),
+        refuse("legacy-version-tls-1.3",    CLIENT_HELLO, Edit(Version, Set(&[3, 4]))),
         refuse("still-no-share",            RETRY,        Edit(ListOf(KeyShare), EMPTY)),
         refuse("share-for-another-group",   KEY_SHARE,    Edit(ShareGroup, Set(GREASE))),
         refuse("no-common-suite",           RETRY,        Edit(Suites, Set(GREASE))),
@@ -138,7 +142,7 @@ pub const TABLES: &[Table] = &[
     (Flow::Anonymous, Target::Finished, VERIFY_DATA),
 
     (Flow::Pdk, Target::Handshake, &[
-        accept("no-compatibility-mode", "RFC 8446 D.4", Choose(Choice::NoCompatibilityMode)),
+        accept("no-compatibility-mode", "RFC 9846 E.4", Choose(Choice::NoCompatibilityMode)),
         accept("early-records-offered", "P10",          Choose(Choice::OfferEarlyRecords)),
     ]),
     (Flow::Pdk, Target::ClientHello, &[
@@ -152,6 +156,7 @@ pub const TABLES: &[Table] = &[
         either("ciphertext-corrupted",     PDK_SCHEDULE, Edit(StoredCiphertext, FlipMiddle)),
         either("fingerprint-short",        "P2",       Edit(Fingerprint, Truncate)),
         accept("fingerprint-last-bit",     "P2, P12",  Edit(Fingerprint, FlipLast)),
+        either("another-server-name",      "P14",      With(ServerName, b"\x00\x0f\x00\x00\x0cname.invalid")),
         refuse("early-auth-alone",         EARLY_AUTH, Exchange(StoredAuthKey, EarlyAuth)),
     ]),
     (Flow::Pdk, Target::Finished, ANY_MESSAGE),
@@ -198,7 +203,7 @@ pub const TABLES: &[Table] = &[
     (Flow::Fallback, Target::Finished, VERIFY_DATA),
 
     (Flow::EarlyData, Target::Handshake, &[
-        either("replayed", "RFC 8446 8", Choose(Choice::Replay)),
+        either("replayed", "RFC 9846 8", Choose(Choice::Replay)),
     ]),
     (Flow::EarlyData, Target::ZeroRtt, &[
         accept("padded",  PADDING,    Wire(Padding(200))),
@@ -206,11 +211,11 @@ pub const TABLES: &[Table] = &[
         either("past-the-limit", EARLY_DATA, Wire(Behind(Filler(16_384)))),
     ]),
     (Flow::EarlyData, Target::EndOfEarlyData, &[
-        refuse("omitted",                 "RFC 8446 4.5", Omit),
+        refuse("omitted",                 "RFC 9846 4.6", Omit),
         refuse("trailing-byte",           SYNTAX,         Edit(Body, Extend)),
         refuse("repeated",                PDK_MESSAGES,   Wire(Repeat)),
         refuse("swapped-with-next",       PDK_MESSAGES,   Wire(Swap)),
-        refuse("under-c-hs",              "RFC 8446 4.5", Wire(Under(Traffic(ClientHandshakeTraffic)))),
+        refuse("under-c-hs",              "RFC 9846 4.6", Wire(Under(Traffic(ClientHandshakeTraffic)))),
         refuse("spans-key-change",        FRAMING,        Wire(SpanKeyChange(1))),
         refuse("shares-record-with-next", FRAMING,        Wire(SpanKeyChange(WHOLE))),
     ]),

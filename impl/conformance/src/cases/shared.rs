@@ -3,7 +3,11 @@
 use super::words::*;
 
 /// Two connections, in which the peer must not repeat itself.
-pub const FRESHNESS: &[Row] = &[accept("twice", "RFC 8446 C.1", Choose(Choice::Replay))];
+pub const FRESHNESS: &[Row] = &[accept(
+    "twice",
+    "RFC 9846 4.3.8, C.1",
+    Choose(Choice::Replay),
+)];
 
 /// Any message with a body.
 #[rustfmt::skip]
@@ -110,7 +114,7 @@ pub const FINISHED_ROWS: &[Row] = &[
     refuse("after-certificate-verify", MESSAGES,   After(Extra::CertificateVerify)),
     refuse("after-certificate",        MESSAGES,   After(Extra::EmptyCertificate)),
     refuse("after-kem-encapsulation",  MESSAGES,   After(Extra::KemEncapsulation)),
-    refuse("after-end-of-early-data",  "RFC 8446 4.5", After(Extra::EndOfEarlyData)),
+    refuse("after-end-of-early-data",  "RFC 9846 4.6", After(Extra::EndOfEarlyData)),
     refuse("after-key-update",         KEY_UPDATE, After(Extra::KeyUpdate)),
     refuse("after-ticket",             POST_HANDSHAKE, After(Extra::NewSessionTicket)),
     refuse("after-unknown-message",    MESSAGES,   After(Extra::UnknownType)),
@@ -155,6 +159,7 @@ pub const DATA: &[Row] = &[
     refuse("after-ccs",               RECORD_TYPES,   Wire(Behind(Plain(20, &[1])))),
     refuse("after-empty-alert",       PADDING,        Wire(Behind(Protected(21, &[])))),
     refuse("after-fatal-alert",       ALERTS,         Wire(Behind(Protected(21, &[2, 40])))),
+    refuse("after-general-error",     ALERTS,         Wire(Behind(Protected(21, &[2, 117])))),
     either("after-error-as-warning",  SYNTAX,         Wire(Behind(Protected(21, &[1, 40])))),
     either("after-user-canceled",     CLOSURE,        Wire(Behind(Protected(21, &[1, 90])))),
     either("after-close-notify",      CLOSURE,        Wire(Behind(Protected(21, &[1, 0])))),

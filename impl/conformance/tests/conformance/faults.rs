@@ -35,6 +35,7 @@ const IN_EITHER_ROLE: &[Catch] = &[
     ("trailing-bytes",            "mutual", "*/kem-encapsulation/trailing-byte", ACCEPTED),
     ("any-context",               "mutual", "*/kem-encapsulation/wrong-context", ACCEPTED),
     ("skip-certificate-check",    "mutual", "[fm]*l/certificate/bad-signature", ACCEPTED),
+    ("reused-ephemeral",                "", "full/handshake/twice", "the same key share twice"),
     ("reused-nonce",                    "", HONEST, "under another key"),
 ];
 
@@ -68,8 +69,6 @@ const TOLERATED: &[(Role, &str, &str, &str)] = &[
     (Role::Server, "duplicate-extension",     "",               "full/client-hello/extension-twice"),
     (Role::Server, "changed-second-hello",    "",               "retry/second-client-hello/another-random"),
     (Role::Server, "unlimited-early-data",    "pdk early-data", "early-data/zero-rtt/past-the-limit"),
-    (Role::Server, "reused-ephemeral",        "",               "full/handshake/twice"),
-    (Role::Client, "reused-ephemeral",        "",               "full/handshake/twice"),
     (Role::Client, "unlimited-empty-records", "",               "full/data/after-many-empty"),
 ];
 

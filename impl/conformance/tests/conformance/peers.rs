@@ -57,6 +57,8 @@ fn provider(words: &str) -> kemtls::provider::CryptoProvider {
         provider.groups = vec![crypto::group(kemtls::NamedGroup::X25519).unwrap()];
         provider.suites.drain(..2);
     }
+    // The fault of a reused key share fixes the coins.
+    crypto::seed_encapsulation(&mut provider);
     provider
 }
 

@@ -144,10 +144,9 @@ impl WaitCertificate {
         )?;
 
         self.transcript.add(&config.common, message.bytes);
-        let identity = config
-            .identity
-            .clone()
-            .filter(|identity| schemes.contains(identity.scheme().0));
+        let identity = config.identity.clone().filter(|identity| {
+            schemes.contains(config.common.profile.code_point(identity.scheme()))
+        });
         self.answer = identity.map_or(Answer::EmptyChain, Answer::Chain);
         Ok(Step::WaitCertificate(self))
     }

@@ -10,7 +10,8 @@ use crate::error::{ensure, present, within};
 use crate::keys::hpke::{self, Encapsulated};
 use crate::keys::{EarlySecret, HandshakeSecret, Side, Transcript};
 use crate::messages::{
-    Extension, ExtensionSet, KeyShare, Message, Offer, ServerHello, StoredKeyOffer, TLS13,
+    Extension, ExtensionSet, KeyShare, LEGACY_VERSION, Message, Offer, ServerHello, StoredKeyOffer,
+    TLS13,
 };
 use crate::provider::{DecapsulationKey, Group, Purpose, Suite};
 use crate::session::{PeerCredential, Session};
@@ -62,14 +63,18 @@ impl WaitServerHello {
     ) -> Result<Self, Error> {
         let provider = &config.provider;
         session.client_random = provider.public_random(Purpose::HelloRandom)?;
-        session.negotiated.server_name = indicated_name(name).filter(|_| config.send_sni);
+        let names_the_server = config.send_sni || config.stored_key.is_some();
+        session.negotiated.server_name = indicated_name(name).filter(|_| names_the_server);
         let stored = config.stored_key.as_deref().map(|key| {
             let purpose = Purpose::StoredKeyEncapsulation;
             hpke::encapsulate(
                 &config.common,
                 provider,
                 purpose,
-                (key.kem, &key.public_key),
+                (
+                    provider.auth_kem(key.kem.scheme).unwrap_or(key.kem),
+                    &key.public_key,
+                ),
                 Side::Server,
             )
         });
@@ -204,6 +209,11 @@ impl WaitServerHello {
             alert: Some(Alert::PROTOCOL_VERSION),
             reason: "it chose a version before TLS 1.3",
         })?;
+        ensure(
+            hello.legacy_version == LEGACY_VERSION,
+            Alert::PROTOCOL_VERSION,
+            "the server's legacy_version is not 0x0303",
+        )?;
         illegal_unless(
             version == TLS13,
             "the server chose a version that we did not offer",

@@ -344,7 +344,7 @@ impl MainSecret {
 pub(crate) struct Exporter(Box<Secret>);
 
 impl Exporter {
-    /// RFC 8446, section 7.5.
+    /// RFC 9846, section 7.5.
     pub(crate) fn export(
         &self,
         label: &[u8],

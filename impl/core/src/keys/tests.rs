@@ -2,9 +2,9 @@
 
 extern crate std;
 
-use std::io::Write;
+use std::path::PathBuf;
 use std::prelude::rust_2024::*;
-use std::{format, fs, vec};
+use std::{env, format, fs, vec};
 
 use aes_gcm::aead::{Aead as _, KeyInit, Payload};
 use serde_json::Value;
@@ -45,20 +45,13 @@ impl AeadKey for aes_gcm::Aes128Gcm {
     }
 }
 
-fn published(name: &str) -> Option<Value> {
-    let path = format!(
-        "{}/../../../shared/vectors/{name}.json",
-        env!("CARGO_MANIFEST_DIR")
-    );
-    let Ok(text) = fs::read_to_string(path) else {
-        writeln!(
-            std::io::stderr(),
-            "SKIPPED: the core on {name}, because the published vectors are absent"
-        )
-        .unwrap();
-        return None;
-    };
-    Some(serde_json::from_str(&text).unwrap())
+fn published(name: &str) -> Value {
+    let beside = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../shared");
+    let folder = PathBuf::from(env::var_os("KEMTLS_TEST_DATA").unwrap_or(beside.into()));
+    let path = folder.join(format!("vectors/{name}.json"));
+    let text = fs::read(&path)
+        .unwrap_or_else(|cause| std::panic!("{}: {cause}; see docs/testing.md", path.display()));
+    serde_json::from_slice(&text).unwrap()
 }
 
 fn bytes(value: &Value) -> Vec<u8> {
@@ -96,11 +89,10 @@ fn the_precomputed_constants_are_what_they_stand_for() {
 
 /// Without SSs and SSc, the PDK schedule is that of TLS 1.3 up to the Finished keys.
 #[test]
-fn rfc_8448_schedules_with_and_without_a_retry() {
+#[ignore = "needs public test data"]
+fn public_data_rfc_8448_schedules_with_and_without_a_retry() {
     for name in ["section3-simple-1rtt", "section5-hello-retry-request"] {
-        let Some(trace) = published(&format!("rfc8448/{name}")) else {
-            return;
-        };
+        let trace = published(&format!("rfc8448/{name}"));
         let config = CommonConfig::default();
         let cx = Context {
             config: &config,
@@ -150,10 +142,9 @@ fn rfc_8448_schedules_with_and_without_a_retry() {
 
 /// SSs stands where the PSK does.
 #[test]
-fn rfc_8448_early_traffic_secret() {
-    let Some(trace) = published("rfc8448/section4-resumed-0rtt") else {
-        return;
-    };
+#[ignore = "needs public test data"]
+fn public_data_rfc_8448_early_traffic_secret() {
+    let trace = published("rfc8448/section4-resumed-0rtt");
     let cx = Context {
         config: &CommonConfig::default(),
         client_random: &[0; 32],
@@ -171,10 +162,9 @@ fn rfc_8448_early_traffic_secret() {
 }
 
 #[test]
-fn rfc_8448_records() {
-    let Some(trace) = published("rfc8448/section3-simple-1rtt") else {
-        return;
-    };
+#[ignore = "needs public test data"]
+fn public_data_rfc_8448_records() {
+    let trace = published("rfc8448/section3-simple-1rtt");
     let protection = || {
         let secret = Box::new(Secret::new(&value(&trace, "c ap traffic", "expanded")));
         Protection::new(TrafficSecret {
@@ -210,11 +200,10 @@ fn rfc_8448_records() {
 }
 
 #[test]
-fn hpke_exports() {
+#[ignore = "needs public test data"]
+fn public_data_hpke_exports() {
     for name in ["hpke/rfc9180-x25519-base", "hpke/hpke-pq-base"] {
-        let Some(entries) = published(name) else {
-            return;
-        };
+        let entries = published(name);
         let mut checked = 0;
         for entry in entries.as_array().unwrap() {
             let number = |value: &Value| u16::try_from(value.as_u64().unwrap()).unwrap();

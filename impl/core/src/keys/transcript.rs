@@ -11,7 +11,7 @@ impl Transcript {
         Self(hash.start())
     }
 
-    /// After a retry, a hash stands for the first ClientHello (RFC 8446, section 4.4.1).
+    /// After a retry, a hash stands for the first ClientHello (RFC 9846, section 4.1).
     pub(crate) fn after_retry(
         config: &CommonConfig,
         hash: Hash,

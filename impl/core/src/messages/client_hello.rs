@@ -24,6 +24,7 @@ pub(crate) struct ClientHello<'a> {
     pub(crate) server_name: Option<&'a [u8]>,
     pub(crate) groups: Option<Codes<'a>>,
     pub(crate) schemes: Option<Codes<'a>>,
+    pub(crate) ca_schemes: Option<Codes<'a>>,
     pub(crate) protocols: Option<List<'a, &'a [u8]>>,
     pub(crate) versions: Option<Codes<'a>>,
     pub(crate) cookie: Option<&'a [u8]>,
@@ -43,6 +44,7 @@ impl<'a> ClientHello<'a> {
             server_name: None,
             groups: None,
             schemes: None,
+            ca_schemes: None,
             protocols: None,
             versions: None,
             cookie: None,
@@ -63,7 +65,7 @@ impl<'a> ClientHello<'a> {
             }
             Extension::SupportedGroups => self.groups = Some(body.codes::<2>()?),
             Extension::SignatureAlgorithms => self.schemes = Some(body.codes::<2>()?),
-            Extension::SignatureAlgorithmsCert => _ = body.codes::<2>()?,
+            Extension::SignatureAlgorithmsCert => self.ca_schemes = Some(body.codes::<2>()?),
             Extension::Alpn => {
                 self.protocols = Some(List::new(body.non_empty::<2>()?, Reader::non_empty::<1>)?)
             }
@@ -147,7 +149,11 @@ impl Offer<'_> {
         out.extension(code::SUPPORTED_GROUPS, |out| {
             out.codes::<2>(provider.groups.iter().map(|group| group.name.0))
         });
-        out.authentication_extensions(&provider.auth_kems, verifier.signature_schemes());
+        out.authentication_extensions(
+            &common.profile,
+            &provider.auth_kems,
+            verifier.signature_schemes(),
+        );
         if !alpn_protocols.is_empty() {
             out.alpn_extension(alpn_protocols.iter().map(Vec::as_slice));
         }

@@ -154,9 +154,14 @@ pub(super) fn opaque_extensions(block: &[u8]) -> Parsed<List<'_, (u16, &[u8])>> 
 
 impl Builder {
     /// How the peer may authenticate: the KEM of its leaf, and the signatures of its CAs.
-    pub(super) fn authentication_extensions(&mut self, kems: &[AuthKem], ca_signatures: &[u16]) {
+    pub(super) fn authentication_extensions(
+        &mut self,
+        profile: &Profile,
+        kems: &[AuthKem],
+        ca_signatures: &[u16],
+    ) {
         self.extension(SIGNATURE_ALGORITHMS, |out| {
-            out.codes::<2>(kems.iter().map(|kem| kem.scheme.0))
+            out.codes::<2>(kems.iter().map(|kem| profile.code_point(kem.scheme)))
         });
         if !ca_signatures.is_empty() {
             self.extension(SIGNATURE_ALGORITHMS_CERT, |out| {

@@ -31,7 +31,7 @@ const KEY_UPDATE: u8 = 24;
 pub(crate) const MESSAGE_HASH: u8 = 254;
 
 pub(crate) const HEADER_LEN: usize = 4;
-const LEGACY_VERSION: u16 = 0x0303;
+pub(crate) const LEGACY_VERSION: u16 = 0x0303;
 pub(crate) const TLS13: u16 = 0x0304;
 
 pub(crate) const END_OF_EARLY_DATA_MESSAGE: &[u8] = &[END_OF_EARLY_DATA, 0, 0, 0];

@@ -76,10 +76,14 @@ impl<'a> CertificateRequest<'a> {
         })
     }
 
-    pub(crate) fn encode(kems: &[AuthKem], ca_signatures: &[u16]) -> Result<Vec<u8>, Error> {
+    pub(crate) fn encode(
+        profile: &Profile,
+        kems: &[AuthKem],
+        ca_signatures: &[u16],
+    ) -> Result<Vec<u8>, Error> {
         Builder::message("CertificateRequest", CERTIFICATE_REQUEST, 64, |out| {
             out.vector::<1>(&[]);
-            out.nested::<2>(|out| out.authentication_extensions(kems, ca_signatures));
+            out.nested::<2>(|out| out.authentication_extensions(profile, kems, ca_signatures));
         })
     }
 }

@@ -13,6 +13,7 @@ pub(super) const RETRY_RANDOM: &[u8; 32] = b"\xcf\x21\xad\x74\xe5\x9a\x61\x11\xb
 
 /// Either message, as a client reads it.
 pub(crate) struct ServerHello<'a> {
+    pub(crate) legacy_version: u16,
     pub(crate) is_retry: bool,
     pub(crate) session_id: &'a [u8],
     pub(crate) suite: CipherSuite,
@@ -26,8 +27,8 @@ pub(crate) struct ServerHello<'a> {
 
 impl<'a> ServerHello<'a> {
     pub(crate) fn parse(body: &mut Reader<'a>, profile: &Profile) -> Parsed<Self> {
-        let _legacy_version = body.u16()?;
         let mut hello = Self {
+            legacy_version: body.u16()?,
             is_retry: body.array()? == RETRY_RANDOM,
             session_id: session_id(body)?,
             suite: CipherSuite(body.u16()?),

@@ -1,4 +1,4 @@
-//! The TLS 1.3 record layer (RFC 8446, section 5).
+//! The TLS 1.3 record layer (RFC 9846, section 5).
 
 mod inbox;
 mod outbox;
@@ -15,6 +15,9 @@ pub(crate) const APPLICATION_DATA: u8 = 23;
 
 pub(crate) const HEADER_LEN: usize = 5;
 pub(crate) const MAX_FRAGMENT: usize = 16_384;
+/// AES-GCM is safe for 2^24.5 records (RFC 9846, section 5.5), which leaves room for those that
+/// end a key's use.
+pub(crate) const MAX_RECORDS_PER_KEY: u64 = 1 << 24;
 const MAX_CIPHERTEXT: usize = MAX_FRAGMENT + 256;
 
 pub(crate) type Header = [u8; HEADER_LEN];

@@ -9,14 +9,15 @@ use crate::keys::TrafficSecret;
 use crate::provider::{AeadKey, NONCE_LEN, TAG_LEN};
 use crate::{CommonConfig, Error, Stage};
 
-/// AES-GCM is safe for 2^24.5 records (RFC 8446, section 5.5).
-const RECORDS_PER_KEY: u64 = 1 << 24;
+/// RFC 9846, section 4.7.3. It binds only the sender.
+const MAX_UPDATES: u64 = (1 << 48) - 1;
 
 pub(crate) struct Protection {
     traffic: TrafficSecret,
     /// Expanded on first use: some epochs carry no record.
     keys: Option<Keys>,
     sequence: u64,
+    updates: u64,
 }
 
 struct Keys {
@@ -44,6 +45,7 @@ impl Protection {
             traffic,
             keys: None,
             sequence: 0,
+            updates: 0,
         }
     }
 
@@ -53,15 +55,22 @@ impl Protection {
             .map_or(Stage::Plaintext, |protection| protection.traffic.stage)
     }
 
-    pub(crate) fn is_worn(&self) -> bool {
-        self.sequence >= RECORDS_PER_KEY
+    /// How many more bytes of data this key may protect, in full records.
+    pub(crate) fn room(&self, config: &CommonConfig) -> usize {
+        let records = config.records_per_key.saturating_sub(self.sequence);
+        usize::try_from(records * config.max_fragment as u64).unwrap_or(usize::MAX)
     }
 
-    /// KeyUpdate (RFC 8446, section 7.2).
+    pub(crate) fn can_update(&self) -> bool {
+        self.updates < MAX_UPDATES
+    }
+
+    /// KeyUpdate (RFC 9846, section 7.2).
     pub(crate) fn update(&mut self) {
         *self.traffic.secret = self.traffic.secret.expander().derive(b"traffic upd", &[]);
         self.keys = None;
         self.sequence = 0;
+        self.updates = self.updates.saturating_add(1);
     }
 
     pub(super) fn seal(

@@ -190,6 +190,7 @@ impl Exchange {
         let mut transcript = self.transcript;
         if let Some(verifier) = config.client_auth.verifier() {
             let request = CertificateRequest::encode(
+                &config.common.profile,
                 &config.provider.auth_kems,
                 verifier.signature_schemes(),
             )?;

@@ -3,7 +3,7 @@
 use alloc::{sync::Arc, vec::Vec};
 
 use crate::error::{ensure, present};
-use crate::messages::{ClientHello, Codes, KeyShare, List, TLS13, has_duplicates};
+use crate::messages::{ClientHello, Codes, KeyShare, LEGACY_VERSION, List, TLS13, has_duplicates};
 use crate::provider::{Group, Suite};
 use crate::{Alert, CipherSuite, Error, Identity, ServerConfig};
 
@@ -26,16 +26,20 @@ fn illegal_unless(condition: bool, reason: &'static str) -> Result<(), Error> {
 impl<'a> Choices<'a> {
     pub(super) fn new(config: &'a ServerConfig, hello: &ClientHello<'a>) -> Result<Self, Error> {
         hello.seen.check_unique(&config.common)?;
-        if hello.legacy_version <= 0x0300
-            || !hello
-                .versions
-                .is_some_and(|versions| versions.contains(TLS13))
+        if !hello
+            .versions
+            .is_some_and(|versions| versions.contains(TLS13))
         {
             return Err(Error::PeerNotKemtls {
                 alert: Some(Alert::PROTOCOL_VERSION),
                 reason: "it does not offer TLS 1.3",
             });
         }
+        ensure(
+            hello.legacy_version == LEGACY_VERSION,
+            Alert::PROTOCOL_VERSION,
+            "the client's legacy_version is not 0x0303",
+        )?;
         illegal_unless(hello.compression == [0], "the client offers compression")?;
         let schemes = present(
             hello.schemes,
@@ -68,26 +72,39 @@ impl<'a> Choices<'a> {
             "we have no cipher suite in common",
         )?;
         let listed = || {
-            config
-                .identities
-                .iter()
-                .filter(|identity| schemes.contains(identity.scheme().0))
+            config.identities.iter().filter(|identity| {
+                schemes.contains(config.common.profile.code_point(identity.scheme()))
+            })
         };
-        let with_chain = || listed().filter(|identity| !identity.chain().is_empty());
-        let named = hello
-            .server_name
-            .and_then(|name| with_chain().find(|identity| identity.covers(name)));
-        let certified = named.or_else(|| with_chain().next());
-        let stored = hello
-            .stored_key
-            .filter(|_| config.accept_stored_key)
-            .and_then(|offer| {
-                listed().find(|key| {
-                    key.fingerprint() == offer.fingerprint
-                        || planted!(config.common, FingerprintWithoutKey)
-                })
+        let name = hello.server_name;
+        let covers_name = |identity: &Identity| name.is_none_or(|name| identity.covers(name));
+        let ca_schemes = hello.ca_schemes.unwrap_or(schemes);
+        // `false` sorts first, and of equals the first wins.
+        let certified = listed()
+            .filter(|identity| !identity.chain().is_empty())
+            .min_by_key(|identity| {
+                let mut signatures = identity.signature_schemes().iter();
+                (
+                    !covers_name(identity),
+                    !signatures.all(|scheme| ca_schemes.contains(*scheme)),
+                    !name.is_some_and(|name| identity.has_exact_name(name)),
+                )
             });
+        let offer = hello.stored_key.filter(|_| config.accept_stored_key);
+        let mut held = listed().filter(|key| {
+            offer.is_some_and(|offer| {
+                key.fingerprint() == offer.fingerprint
+                    || planted!(config.common, FingerprintWithoutKey)
+            })
+        });
+        // P14
+        let stored = held.clone().find(|identity| covers_name(identity));
         if certified.is_none() && stored.is_none() {
+            ensure(
+                held.next().is_none(),
+                Alert::UNRECOGNIZED_NAME,
+                "the client holds our key, but asks for a name that is not that key's",
+            )?;
             return Err(no_identity(config, schemes));
         }
         Ok(Self {
@@ -149,7 +166,7 @@ fn no_identity(config: &ServerConfig, schemes: Codes<'_>) -> Error {
         .profile
         .known_schemes
         .iter()
-        .any(|scheme| schemes.contains(scheme.0))
+        .any(|scheme| schemes.contains(config.common.profile.code_point(*scheme)))
     {
         return no_certificate();
     }

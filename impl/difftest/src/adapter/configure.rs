@@ -7,8 +7,8 @@ use kemtls::pki_types::{CertificateDer, ServerName};
 use kemtls::provider::{AuthKem, CryptoProvider, Purpose, Random, ReplayGuard};
 use kemtls::verify::{ClientCertVerifier, PeerKey, ServerCertVerifier};
 use kemtls::{
-    Alert, AuthScheme, CipherSuite, ClientAuth, ClientConfig, CommonConfig, EarlyDataPolicy, Error,
-    HpkeExport, Identity, KemAlgorithm, NamedGroup, Profile, ServerConfig, StoredKey, crypto,
+    Alert, CipherSuite, ClientAuth, ClientConfig, CommonConfig, EarlyDataPolicy, Error, HpkeExport,
+    Identity, KemAlgorithm, NamedGroup, Profile, ServerConfig, StoredKey, crypto,
 };
 
 use crate::protocol::{self, Certified, ClientSetup, Hex, ProfileData, ServerSetup, Setup};
@@ -21,18 +21,14 @@ pub struct Identities(HashMap<(Vec<u8>, u16), Made>);
 type Made = (Arc<protocol::Identity>, Arc<Identity>);
 
 impl Identities {
-    fn get(
-        &mut self,
-        setup: &Setup,
-        wanted: &Arc<protocol::Identity>,
-    ) -> Result<Arc<Identity>, Error> {
+    fn get(&mut self, wanted: &Arc<protocol::Identity>) -> Result<Arc<Identity>, Error> {
         let Certified {
             chain,
             public_key,
             names,
             ..
         } = &*wanted.certified;
-        let kem = auth_kem(&setup.profile, &public_key.kem)?;
+        let kem = auth_kem(&public_key.kem)?;
         let slot = (wanted.seed.to_vec(), kem.scheme().0);
         if let Some((_, made)) = self
             .0
@@ -57,7 +53,7 @@ impl Identities {
         setup
             .identities
             .iter()
-            .map(|wanted| self.get(setup, wanted))
+            .map(|wanted| self.get(wanted))
             .collect()
     }
 }
@@ -73,7 +69,7 @@ pub fn client(
     if let Some(key) = &own.stored_key {
         config.stored_key = Some(Arc::new(StoredKey::new(
             &key.spki,
-            auth_kem(&setup.profile, &key.kem)?,
+            auth_kem(&key.kem)?,
             key.key.to_vec(),
         )?));
     }
@@ -114,7 +110,8 @@ pub fn profile(data: &ProfileData) -> Profile {
     profile.kem_encapsulation_type = data.kem_encapsulation;
     profile.stored_auth_key_extension = data.stored_auth_key;
     profile.early_auth_extension = data.early_auth;
-    profile.known_schemes = data.schemes.values().copied().map(AuthScheme).collect();
+    let renumbered = |(name, code): (&String, &u16)| Some((auth_kem(name).ok()?.scheme(), *code));
+    profile.renumbered_schemes = data.schemes.iter().filter_map(renumbered).collect();
     profile.stored_key_acknowledgement = data.stored_key_acknowledgement.to_vec().into();
     profile.early_data_in_server_hello = data.early_data_in_server_hello;
     profile.client_finished_label = data.client_finished_label.to_vec().into();
@@ -133,17 +130,11 @@ fn known<T>(found: Option<T>, what: &str) -> Result<T, Error> {
     found.ok_or_else(|| Error::Config(format!("unknown {what}")))
 }
 
-fn auth_kem(profile: &ProfileData, name: &str) -> Result<AuthKem, Error> {
+fn auth_kem(name: &str) -> Result<AuthKem, Error> {
     let mut all = KemAlgorithm::ALL
         .iter()
         .map(|algorithm| algorithm.auth_kem());
-    let standard = known(all.find(|kem| kem.scheme().name() == Some(name)), "KEM")?;
-    let scheme = known(profile.schemes.get(name), "KEM")?;
-    Ok(AuthKem::new(
-        AuthScheme(*scheme),
-        standard.hpke_id(),
-        standard.kem(),
-    ))
+    known(all.find(|kem| kem.scheme().name() == Some(name)), "KEM")
 }
 
 fn provider(setup: &Setup) -> Result<CryptoProvider, Error> {
@@ -156,7 +147,7 @@ fn provider(setup: &Setup) -> Result<CryptoProvider, Error> {
                 .find(|(_, scheme)| *scheme == code),
             "scheme",
         )?;
-        auth_kem(&setup.profile, name)
+        auth_kem(name)
     };
     let mut provider = crypto::default_provider();
     provider.suites = known(
@@ -178,6 +169,7 @@ fn provider(setup: &Setup) -> Result<CryptoProvider, Error> {
     provider.auth_kems = setup.schemes.iter().map(kem).collect::<Result<_, _>>()?;
     if let Some(fields) = &setup.randomness {
         provider.random = Arc::new(FixedRandom(fields.clone()));
+        crypto::seed_encapsulation(&mut provider);
     }
     Ok(provider)
 }
@@ -217,7 +209,6 @@ impl ReplayGuard for Verdict {
 /// Validation by looking the chain up.
 struct Table {
     trusted: Vec<Arc<Certified>>,
-    schemes: BTreeMap<String, u16>,
     ca_schemes: Vec<u16>,
 }
 
@@ -225,7 +216,6 @@ impl Table {
     fn of(setup: &Setup) -> Arc<Self> {
         Arc::new(Self {
             trusted: setup.trusted.clone(),
-            schemes: setup.profile.schemes.clone(),
             ca_schemes: setup.ca_schemes.clone(),
         })
     }
@@ -256,11 +246,8 @@ impl Table {
         if name.is_some_and(|name| !entry.names.iter().any(|own| own == name)) {
             return Err(refuse(Alert::BAD_CERTIFICATE));
         }
-        let scheme = known(self.schemes.get(&entry.public_key.kem), "KEM")?;
-        Ok(PeerKey::new(
-            AuthScheme(*scheme),
-            entry.public_key.key.to_vec(),
-        ))
+        let scheme = auth_kem(&entry.public_key.kem)?.scheme();
+        Ok(PeerKey::new(scheme, entry.public_key.key.to_vec()))
     }
 }
 

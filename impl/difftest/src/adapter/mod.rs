@@ -1,7 +1,7 @@
 //! The implementations that can be tested, and the JSON-lines transport.
 
 mod builtin;
-mod configure;
+pub mod configure;
 mod process;
 
 use std::io::{self, BufRead, Read, Write};

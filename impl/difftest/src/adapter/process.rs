@@ -6,6 +6,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::Duration;
 
+use kemtls_cleanup::Group;
 use serde::de::DeserializeOwned;
 
 use super::{json_line, read_line};
@@ -46,7 +47,7 @@ impl Process {
         let program = &self.words[0];
         let mut running = Running::spawn(&self.words).map_err(|error| match error.kind() {
             io::ErrorKind::NotFound => Error::MissingAdapter(format!("{program}: no such program")),
-            _ => Error::Input(format!("{program}: {error}")),
+            _ => Error::MissingAdapter(format!("{program} cannot start: {error}")),
         })?;
         let refuse =
             |problem: String| Error::Input(format!("{program} is not an adapter: {problem}"));
@@ -87,17 +88,17 @@ impl Subject for Process {
 
 struct Running {
     child: Child,
+    group: Group,
     requests: Sender<String>,
     replies: Receiver<io::Result<String>>,
 }
 
 impl Running {
     fn spawn(words: &[String]) -> io::Result<Self> {
-        let mut child = Command::new(&words[0])
-            .args(&words[1..])
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()?;
+        let mut command = Command::new(&words[0]);
+        command.args(&words[1..]);
+        let (mut child, group) =
+            Group::spawn(command.stdin(Stdio::piped()).stdout(Stdio::piped()))?;
         let mut input = child.stdin.take().expect("it is piped");
         let mut output = BufReader::new(child.stdout.take().expect("it is piped"));
         let ((requests, pending), (answers, replies)) =
@@ -110,6 +111,7 @@ impl Running {
         });
         Ok(Self {
             child,
+            group,
             requests,
             replies,
         })
@@ -145,8 +147,7 @@ fn round_trip(input: &mut impl Write, output: &mut impl BufRead, line: &str) -> 
 
 impl Drop for Running {
     fn drop(&mut self) {
-        // It may have exited already.
-        _ = self.child.kill();
+        self.group.kill();
         _ = self.child.wait();
     }
 }

@@ -96,7 +96,8 @@ impl Case {
                     SERVER_NAME
                 }
                 .into(),
-                send_server_name: client.send_server_name,
+                // P14, spelt out for an adapter that only follows this field.
+                send_server_name: client.send_server_name || client.stored_key.is_some(),
                 stored_key: client.stored_key.map(|key| {
                     key.material(Role::Server)
                         .identity

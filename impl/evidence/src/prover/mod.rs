@@ -10,6 +10,7 @@ use std::process::Command;
 use std::time::Duration;
 use std::{env, fmt, str::FromStr};
 
+use kemtls_cleanup::Folder;
 use serde::{Deserialize, Serialize};
 
 use crate::files::regex;
@@ -38,8 +39,12 @@ impl Prover {
 
     pub fn official_install(self) -> &'static str {
         match self {
-            Self::Tamarin => "brew install tamarin-prover/tap/tamarin-prover",
-            Self::ProVerif => "opam install proverif",
+            Self::Tamarin => {
+                "brew trust tamarin-prover/tap && brew install tamarin-prover/tap/tamarin-prover"
+            }
+            Self::ProVerif => {
+                "opam install proverif (it needs GTK 2's headers: libgtk2.0-dev, or gtk+ in Homebrew)"
+            }
             Self::Lean => "extraction/setup",
         }
     }
@@ -125,6 +130,8 @@ pub(crate) struct Answer {
     pub command: String,
     pub cpu_seconds: f64,
     pub peak_mib: u64,
+    /// Why the prover could not be run at all. That says nothing about any claim.
+    error: Option<Error>,
 }
 
 /// Why nothing that a run printed can be used.
@@ -138,10 +145,13 @@ impl Answer {
         request: &Request,
     ) -> std::result::Result<String, Untrusted> {
         let finished = process::run(command, request.scratch, request.limits)
-            .map_err(|cause| format!("cannot run {}: {cause}", command.get_program().display()))?;
+            .map_err(|error| self.error.insert(error).to_string())?;
         self.cpu_seconds += finished.cpu_seconds;
         self.peak_mib = self.peak_mib.max(finished.peak_mib);
-        finished.failure.map_or(Ok(finished.output), Err)
+        finished
+            .stopped
+            .or(finished.crashed)
+            .map_or(Ok(finished.output), Err)
     }
 }
 
@@ -166,11 +176,15 @@ impl Tool {
             Prover::Lean => vec![project.root().join(".tools/lean/bin")],
             _ => env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect(),
         };
-        let mut candidates = folders.iter().map(|folder| folder.join(prover.program()));
-        let path = candidates
-            .find(|path| path.is_file())
-            .and_then(|path| std::path::absolute(path).ok());
-        let path = path.ok_or(Error::MissingProver(prover))?;
+        let candidates: Vec<_> = folders
+            .iter()
+            .map(|folder| folder.join(prover.program()))
+            .collect();
+        // As a shell does, we try a file that is not executable only if there is no other.
+        let path = (candidates.iter().find(|path| which::which(path).is_ok()))
+            .or(candidates.iter().find(|path| path.is_file()))
+            .and_then(|path| std::path::absolute(path).ok())
+            .ok_or(Error::MissingProver(prover))?;
         let build_note = env::var(format!(
             "KEMTLS_{}_BUILD_NOTE",
             prover.to_string().to_uppercase()
@@ -186,25 +200,31 @@ impl Tool {
     }
 
     /// Every requested name gets a finding, which is unknown unless the prover clearly gave another.
-    pub(crate) fn ask(&self, request: &Request) -> Answer {
+    pub(crate) fn ask(&self, request: &Request) -> Result<Answer> {
         let mut answer = Answer::default();
         let outcome = match self.prover {
             Prover::Tamarin => tamarin::run(self, request, &mut answer),
             Prover::ProVerif => proverif::run(self, request, &mut answer),
             Prover::Lean => lean::run(self, request, &mut answer),
         };
+        if let Some(error) = answer.error {
+            return Err(error);
+        }
         let mut said = std::mem::take(&mut answer.findings);
         for name in request.names {
             let finding = match (&outcome, said.remove(name)) {
-                (Err(reason), _) => Finding::Unknown(reason.clone()),
+                (Err(reason), _) => Finding::Unknown(process::excerpt(reason)),
                 (Ok(()), None) => {
                     Finding::Unknown(format!("{} gave no result named {name}", self.prover))
+                }
+                (Ok(()), Some(Finding::Unknown(words))) => {
+                    Finding::Unknown(process::excerpt(&words))
                 }
                 (Ok(()), Some(finding)) => finding,
             };
             answer.findings.insert(name.clone(), finding);
         }
-        answer
+        Ok(answer)
     }
 
     /// A command that runs on a private copy of the model.
@@ -226,9 +246,12 @@ fn version(prover: Prover, path: &Path) -> Result<String> {
         time: Duration::from_secs(20),
         memory_mib: 1024,
     };
-    let finished = tempfile::tempdir()
-        .and_then(|scratch| process::run(Command::new(path).arg(flag), scratch.path(), limits))
-        .map_err(|cause| Error::file(path, cause))?;
+    let scratch = Folder::new().map_err(Error::scratch)?;
+    let finished = process::run(Command::new(path).arg(flag), scratch.path(), limits)?;
+    if let Some(cause) = finished.crashed {
+        let program = path.to_owned();
+        return Err(Error::CannotStart { program, cause });
+    }
     let mut version = pattern
         .captures(&finished.output)
         .map_or(UNKNOWN_VERSION, |found| {

@@ -5,7 +5,6 @@ mod provers;
 mod records;
 
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use kemtls_evidence::{Project, Prover, Tool};
@@ -65,16 +64,8 @@ fn checkout() -> Project {
     Project::at(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")).unwrap()
 }
 
-fn installed(prover: Prover) -> Option<Tool> {
-    let tool = Tool::find(&checkout(), prover).ok();
-    if tool.is_none() {
-        let program = prover.program();
-        _ = writeln!(
-            std::io::stderr(),
-            "SKIPPED: runs of the real {prover}, because {program} is not installed"
-        );
-    }
-    tool
+fn installed(prover: Prover) -> Tool {
+    Tool::find(&checkout(), prover).unwrap_or_else(|error| panic!("{error}"))
 }
 
 #[track_caller]

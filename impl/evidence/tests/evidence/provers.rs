@@ -1,5 +1,6 @@
 //! Each way in which a real prover can seem to succeed without having proved the claim.
 
+use std::cell::RefCell;
 use std::fs;
 
 use kemtls_evidence::{Options, Outcome, Prover, Source, Tool, Verdict, prove, run_mutants};
@@ -35,35 +36,38 @@ fn assert_unknown(toy: &Toy, tool: &Tool, id: &str, reason: &str) {
     assert_mentions(&result.detail.unwrap(), reason);
 }
 
-fn symbolic_tools() -> Vec<Tool> {
-    Prover::SYMBOLIC.into_iter().filter_map(installed).collect()
+#[test]
+#[ignore = "needs Tamarin"]
+fn a_fresh_run_gives_the_verdicts_and_can_be_recorded_in_tamarin() {
+    a_fresh_run_gives_the_verdicts_and_can_be_recorded(installed(Prover::Tamarin));
 }
 
 #[test]
-fn a_fresh_run_gives_the_verdicts_and_can_be_recorded() {
-    for tool in symbolic_tools() {
-        let toy = Toy::new();
-        fs::remove_file(toy.path(&format!("proofs-notes/results/{}/toy.json", tool.prover)))
-            .unwrap();
-        let mut options = Options::default();
-        options.record = true;
-        let results = [
-            run(&toy, &tool, "*/[hs]*", &options),
-            run(&toy, &tool, "*/replay", &options),
-        ]
-        .concat();
-        let verdicts: Vec<_> = results.iter().map(|result| result.verdict).collect();
-        assert_eq!(verdicts, [Verdict::Holds, Verdict::Holds, Verdict::Attack]);
-        assert!(results.iter().all(|result| result.source == Source::Run));
-        assert_eq!(toy.audit(), "");
-    }
+#[ignore = "needs ProVerif"]
+fn a_fresh_run_gives_the_verdicts_and_can_be_recorded_in_proverif() {
+    a_fresh_run_gives_the_verdicts_and_can_be_recorded(installed(Prover::ProVerif));
+}
+
+fn a_fresh_run_gives_the_verdicts_and_can_be_recorded(tool: Tool) {
+    let toy = Toy::new();
+    fs::remove_file(toy.path(&format!("proofs-notes/results/{}/toy.json", tool.prover))).unwrap();
+    let mut options = Options::default();
+    options.record = true;
+    let results = [
+        run(&toy, &tool, "*/[hs]*", &options),
+        run(&toy, &tool, "*/replay", &options),
+    ]
+    .concat();
+    let verdicts: Vec<_> = results.iter().map(|result| result.verdict).collect();
+    assert_eq!(verdicts, [Verdict::Holds, Verdict::Holds, Verdict::Attack]);
+    assert!(results.iter().all(|result| result.source == Source::Run));
+    assert_eq!(toy.audit(), "");
 }
 
 #[test]
+#[ignore = "needs Tamarin"]
 fn tamarin_is_not_trusted_on_its_exit_status() {
-    let Some(tool) = installed(Prover::Tamarin) else {
-        return;
-    };
+    let tool = installed(Prover::Tamarin);
     let false_helper = Toy::new().edit(
         THEORY,
         "lemma honest_run",
@@ -81,10 +85,9 @@ fn tamarin_is_not_trusted_on_its_exit_status() {
 }
 
 #[test]
+#[ignore = "needs ProVerif"]
 fn proverif_results_are_matched_by_name_and_must_be_definite() {
-    let Some(tool) = installed(Prover::ProVerif) else {
-        return;
-    };
+    let tool = installed(Prover::ProVerif);
     let renamed = Toy::new().edit(QUERIES, "claim_secrecy", "claim_privacy");
     assert_unknown(&renamed, &tool, "kemtls/secrecy", "no result named secrecy");
     let twice = Toy::new().edit(QUERIES, "claim_replay", "claim_secrecy");
@@ -98,10 +101,9 @@ fn proverif_results_are_matched_by_name_and_must_be_definite() {
 }
 
 #[test]
+#[ignore = "needs ProVerif"]
 fn an_open_claim_runs_only_when_named() {
-    let Some(tool) = installed(Prover::ProVerif) else {
-        return;
-    };
+    let tool = installed(Prover::ProVerif);
     let toy = Toy::new().edit(
         LEDGER,
         "query = \"secrecy\"",
@@ -115,10 +117,9 @@ fn an_open_claim_runs_only_when_named() {
 }
 
 #[test]
+#[ignore = "needs ProVerif"]
 fn a_harmless_mutant_survives_and_one_that_no_longer_applies_is_an_error() {
-    let Some(tool) = installed(Prover::ProVerif) else {
-        return;
-    };
+    let tool = installed(Prover::ProVerif);
     let mutate = |find, replace| {
         let toy = Toy::new().edit("models/proverif/mutants.toml", find, replace);
         let project = toy.project();
@@ -146,33 +147,79 @@ fn a_harmless_mutant_survives_and_one_that_no_longer_applies_is_an_error() {
 }
 
 #[test]
-fn leaving_sss_out_of_the_real_key_schedule_is_caught() {
+#[ignore = "needs Tamarin"]
+fn leaving_sss_out_of_the_real_key_schedule_is_caught_in_tamarin() {
+    leaving_sss_out_of_the_real_key_schedule_is_caught(installed(Prover::Tamarin));
+}
+
+#[test]
+#[ignore = "needs ProVerif"]
+fn leaving_sss_out_of_the_real_key_schedule_is_caught_in_proverif() {
+    leaving_sss_out_of_the_real_key_schedule_is_caught(installed(Prover::ProVerif));
+}
+
+fn leaving_sss_out_of_the_real_key_schedule_is_caught(tool: Tool) {
     let project = checkout();
     let mut ledger = project.ledger().unwrap();
     ledger
         .claims
         .retain(|claim| claim.id == "kemtls/application-secrecy");
-    for tool in symbolic_tools() {
-        let copy = tempfile::tempdir().unwrap();
-        crate::copy_folder(&project.root().join("models"), copy.path());
-        let mutants = kemtls_evidence::Mutant::load_all(&project, tool.prover).unwrap();
-        for edit in &mutants
-            .iter()
-            .find(|mutant| mutant.name == "no-sss")
-            .unwrap()
-            .edits
-        {
-            let path = copy.path().join(tool.prover.to_string()).join(&edit.file);
-            fs::write(
-                &path,
-                fs::read_to_string(&path)
-                    .unwrap()
-                    .replace(&edit.find, &edit.replace),
-            )
-            .unwrap();
-        }
-        let edited = checkout().with_models(copy.path()).unwrap();
-        let proved = prove(&edited, &ledger, "*", &[tool], &Options::default(), &|_| {}).unwrap();
-        assert_eq!(proved.claims[0].results[0].verdict, Verdict::Attack);
+    let copy = tempfile::tempdir().unwrap();
+    crate::copy_folder(&project.root().join("models"), copy.path());
+    let mutants = kemtls_evidence::Mutant::load_all(&project, tool.prover).unwrap();
+    for edit in &mutants
+        .iter()
+        .find(|mutant| mutant.name == "no-sss")
+        .unwrap()
+        .edits
+    {
+        let path = copy.path().join(tool.prover.to_string()).join(&edit.file);
+        fs::write(
+            &path,
+            fs::read_to_string(&path)
+                .unwrap()
+                .replace(&edit.find, &edit.replace),
+        )
+        .unwrap();
     }
+    let edited = checkout().with_models(copy.path()).unwrap();
+    let proved = prove(&edited, &ledger, "*", &[tool], &Options::default(), &|_| {}).unwrap();
+    assert_eq!(proved.claims[0].results[0].verdict, Verdict::Attack);
+}
+
+#[test]
+#[ignore = "needs ProVerif"]
+fn a_damaged_record_is_recorded_anew_before_any_report_but_a_newer_one_is_kept() {
+    let tools = [installed(Prover::ProVerif)];
+    let toy = Toy::new();
+    let (project, path) = (
+        toy.project(),
+        toy.path("proofs-notes/results/proverif/toy.json"),
+    );
+    let ledger = project.ledger().unwrap();
+    let mut options = Options::default();
+    (options.record, options.only_stale) = (true, true);
+    let whole = fs::read(&path).unwrap();
+    for damaged in [
+        &whole[..whole.len() / 2],
+        b"",
+        b"\xff\0",
+        br#"{"version": 1}"#,
+    ] {
+        fs::write(&path, damaged).unwrap();
+        let audits = RefCell::new(Vec::new());
+        let progress = |line: &str| {
+            if line.contains("proved") {
+                audits.borrow_mut().push(toy.audit());
+            }
+        };
+        prove(&project, &ledger, "*", &tools, &options, &progress).unwrap();
+        assert_eq!(audits.into_inner(), [""]);
+    }
+
+    let newer = r#"{"version": 2}"#;
+    fs::write(&path, newer).unwrap();
+    let refusal = prove(&project, &ledger, "*", &tools, &options, &|_| {}).unwrap_err();
+    assert_mentions(&refusal.to_string(), "format version 2");
+    assert_eq!(fs::read_to_string(path).unwrap(), newer);
 }

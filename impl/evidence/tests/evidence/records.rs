@@ -1,6 +1,6 @@
 use std::fs;
 
-use kemtls_evidence::{Origin, Prover, Source, Status, Verdict, recorded};
+use kemtls_evidence::{Origin, Prover, Record, Source, Status, Verdict, recorded};
 
 use crate::{LEDGER, Toy, assert_mentions};
 
@@ -149,4 +149,15 @@ fn the_audit_names_each_gap() {
     ] {
         assert_mentions(&Toy::new().edit(file, find, replace).audit(), problem);
     }
+}
+
+#[test]
+fn a_trace_that_reads_from_no_step_is_damage() {
+    let toy = Toy::new().edit(
+        "proofs-notes/results/tamarin/toy.json",
+        "\"step\": ",
+        "\"step\": 9",
+    );
+    let refusal = Record::load(&toy.project(), Prover::Tamarin, "toy.spthy", None).unwrap_err();
+    assert_mentions(&refusal.to_string(), "a step that it lacks");
 }

@@ -1,6 +1,5 @@
 //! OpenSSL 3.5 or later as an outside judge. `OPENSSL` names the program if it is not on PATH.
 
-use std::io::Write;
 use std::path::Path;
 use std::process::Command;
 
@@ -19,18 +18,17 @@ fn openssl(directory: &Path, arguments: &str) -> Option<Vec<u8>> {
 }
 
 #[test]
+#[ignore = "needs OpenSSL 3.5"]
 fn openssl_verifies_our_chains_and_reads_our_keys() {
-    if openssl(Path::new("."), "genpkey -algorithm ML-KEM-512").is_none() {
-        writeln!(std::io::stderr(), "SKIPPED: OpenSSL's verdict on issued certificates, because no OpenSSL with ML-KEM (3.5) is on PATH").unwrap();
-        return;
-    }
     let shapes = [
         (MlKem512, MlDsa44),
         (MlKem768, MlDsa65),
         (MlKem1024, MlDsa87),
         (X25519, EcdsaP256),
         (MlKem768, EcdsaP384),
+        (MlKem768, EcdsaP521),
         (MlKem768, Ed25519),
+        (MlKem768, Rsa),
     ];
     for (kem, signature) in shapes {
         let mut options = TestPkiOptions::default();

@@ -6,7 +6,7 @@ use der::asn1::ObjectIdentifier;
 use kemtls_core::AuthScheme;
 use kemtls_core::provider::{AuthKem, Kem};
 
-use super::hybrid::XWing;
+use super::hybrid::{X25519MlKem768, XWing};
 use super::liboqs::Liboqs;
 use super::x25519::DhKem;
 
@@ -46,22 +46,16 @@ struct Row {
     kem: &'static dyn Kem,
 }
 
-// The last five have no assigned identifiers. Theirs are private-use code points, repeated as HPKE
+// The last two have no assigned identifiers. Theirs are private-use code points, repeated as HPKE
 // ids, and OIDs under the enterprise number that RFC 5612 reserves for examples.
 kem_algorithms! {
     MlKem768: "ML-KEM-768", 0xFE41, 0x0041, "2.16.840.1.101.3.4.4.2", Liboqs(kemtls_oqs::Kem::MlKem768);
     MlKem1024: "ML-KEM-1024", 0xFE42, 0x0042, "2.16.840.1.101.3.4.4.3", Liboqs(kemtls_oqs::Kem::MlKem1024);
     MlKem512: "ML-KEM-512", 0xFE40, 0x0040, "2.16.840.1.101.3.4.4.1", Liboqs(kemtls_oqs::Kem::MlKem512);
-    MlKem768X25519: "MLKEM768-X25519", 0xFE7A, 0x647A, "1.3.6.1.4.1.62253.25722", XWing;
+    MlKem768X25519: "MLKEM768-X25519", 0xFE7A, 0x647A, "1.3.6.1.4.1.62253.25722", XWing(X25519MlKem768::DEFAULT);
     X25519: "X25519", 0xFE01, 0x0020, "1.3.101.110", DhKem;
     #[cfg(feature = "more-algorithms")]
     Sntrup761: "sntrup761", 0xFE80, 0xFE80, "1.3.6.1.4.1.32473.65152", Liboqs(kemtls_oqs::Kem::Sntrup761);
-    #[cfg(feature = "more-algorithms")]
-    FrodoKem640Aes: "FrodoKEM-640-AES", 0xFE81, 0xFE81, "1.3.6.1.4.1.32473.65153", Liboqs(kemtls_oqs::Kem::FrodoKem640Aes);
-    #[cfg(feature = "more-algorithms")]
-    FrodoKem976Aes: "FrodoKEM-976-AES", 0xFE82, 0xFE82, "1.3.6.1.4.1.32473.65154", Liboqs(kemtls_oqs::Kem::FrodoKem976Aes);
-    #[cfg(feature = "more-algorithms")]
-    FrodoKem1344Aes: "FrodoKEM-1344-AES", 0xFE83, 0xFE83, "1.3.6.1.4.1.32473.65155", Liboqs(kemtls_oqs::Kem::FrodoKem1344Aes);
     #[cfg(feature = "more-algorithms")]
     ClassicMcEliece348864: "Classic-McEliece-348864", 0xFE84, 0xFE84, "1.3.6.1.4.1.32473.65156", Liboqs(kemtls_oqs::Kem::ClassicMcEliece348864);
 }
@@ -97,12 +91,6 @@ impl KemAlgorithm {
             Self::MlKem1024 => Some(Kem::MlKem1024),
             #[cfg(feature = "more-algorithms")]
             Self::Sntrup761 => Some(Kem::Sntrup761),
-            #[cfg(feature = "more-algorithms")]
-            Self::FrodoKem640Aes => Some(Kem::FrodoKem640Aes),
-            #[cfg(feature = "more-algorithms")]
-            Self::FrodoKem976Aes => Some(Kem::FrodoKem976Aes),
-            #[cfg(feature = "more-algorithms")]
-            Self::FrodoKem1344Aes => Some(Kem::FrodoKem1344Aes),
             #[cfg(feature = "more-algorithms")]
             Self::ClassicMcEliece348864 => Some(Kem::ClassicMcEliece348864),
         }

@@ -15,21 +15,23 @@ use super::{WRONG_SIZE, sized};
 const ML_KEM_PUBLIC_KEY: usize = 1184;
 const ML_KEM_CIPHERTEXT: usize = 1088;
 const ML_KEM_SEED: usize = 64;
-const ML_KEM_COINS: usize = 32;
+const SEED: usize = ML_KEM_SEED + x25519::LEN;
 
-const SIZES: KemSizes = KemSizes {
-    public_key: ML_KEM_PUBLIC_KEY + x25519::LEN,
-    ciphertext: ML_KEM_CIPHERTEXT + x25519::LEN,
-    seed: ML_KEM_SEED + x25519::LEN,
-    coins: ML_KEM_COINS + x25519::LEN,
-};
+/// The TLS group X25519MLKEM768, with the ML-KEM-768 that encapsulates for it.
+pub(super) struct X25519MlKem768(pub(super) &'static dyn Kem);
 
-/// The TLS group X25519MLKEM768.
-pub(super) struct X25519MlKem768;
+impl X25519MlKem768 {
+    pub(super) const DEFAULT: Self = Self(&Liboqs(MlKem768));
+}
 
 impl Kem for X25519MlKem768 {
     fn sizes(&self) -> KemSizes {
-        SIZES
+        KemSizes {
+            public_key: ML_KEM_PUBLIC_KEY + x25519::LEN,
+            ciphertext: ML_KEM_CIPHERTEXT + x25519::LEN,
+            seed: SEED,
+            coins: self.0.sizes().coins + x25519::LEN,
+        }
     }
 
     fn generate(&self, seed: &[u8]) -> Result<Box<dyn DecapsulationKey>, Error> {
@@ -45,11 +47,13 @@ impl Kem for X25519MlKem768 {
         let keys = public_key
             .split_at_checked(ML_KEM_PUBLIC_KEY)
             .ok_or(Error::InvalidPublicKey)?;
-        let coins = coins.split_at_checked(ML_KEM_COINS).ok_or(WRONG_SIZE)?;
+        let coins = coins
+            .split_at_checked(self.0.sizes().coins)
+            .ok_or(WRONG_SIZE)?;
         let ciphertexts = ciphertext
             .split_at_mut_checked(ML_KEM_CIPHERTEXT)
             .ok_or(WRONG_SIZE)?;
-        let first = Liboqs(MlKem768).encapsulate(keys.0, coins.0, ciphertexts.0)?;
+        let first = self.0.encapsulate(keys.0, coins.0, ciphertexts.0)?;
         let second = X25519.encapsulate(keys.1, coins.1, ciphertexts.1)?;
         Ok(SharedSecret::concat(
             first.secret_bytes(),
@@ -97,11 +101,14 @@ impl DecapsulationKey for HybridKey {
 }
 
 /// The HPKE KEM MLKEM768-X25519, also called X-Wing.
-pub(super) struct XWing;
+pub(super) struct XWing(pub(super) X25519MlKem768);
 
 impl Kem for XWing {
     fn sizes(&self) -> KemSizes {
-        KemSizes { seed: 32, ..SIZES }
+        KemSizes {
+            seed: 32,
+            ..self.0.sizes()
+        }
     }
 
     fn generate(&self, seed: &[u8]) -> Result<Box<dyn DecapsulationKey>, Error> {
@@ -114,7 +121,7 @@ impl Kem for XWing {
         coins: &[u8],
         ciphertext: &mut [u8],
     ) -> Result<SharedSecret, Error> {
-        let secrets = X25519MlKem768.encapsulate(public_key, coins, ciphertext)?;
+        let secrets = self.0.encapsulate(public_key, coins, ciphertext)?;
         Ok(combine(&secrets, ciphertext, public_key))
     }
 }
@@ -125,7 +132,7 @@ impl XWingKey {
     pub(crate) fn new(seed: &[u8]) -> Result<Self, Error> {
         let mut shake = Shake256::default();
         shake::Update::update(&mut shake, sized::<32>(seed)?);
-        let mut seeds = Zeroizing::new([0; SIZES.seed]);
+        let mut seeds = Zeroizing::new([0; SEED]);
         shake.finalize_xof().read(&mut seeds[..]);
         HybridKey::new(&seeds[..]).map(Self)
     }
@@ -142,10 +149,6 @@ impl DecapsulationKey for XWingKey {
             ciphertext,
             self.public_key(),
         ))
-    }
-
-    fn precompute(&mut self) -> Result<(), Error> {
-        self.0.ml_kem.precompute()
     }
 }
 

@@ -2,11 +2,12 @@
 
 use kemtls_core::Error;
 use kemtls_core::provider::{DecapsulationKey, Kem, KemSizes, SharedSecret};
-use kemtls_oqs::Precomputed;
+use kemtls_oqs::Secret;
 use zeroize::Zeroizing;
 
 use super::{fill, sized};
 
+/// liboqs draws its own coins, and its own seed for all but ML-KEM.
 pub(crate) struct Liboqs(pub(crate) kemtls_oqs::Kem);
 
 impl Kem for Liboqs {
@@ -14,8 +15,8 @@ impl Kem for Liboqs {
         KemSizes {
             public_key: self.0.public_key_len(),
             ciphertext: self.0.ciphertext_len(),
-            seed: 64,
-            coins: 32,
+            seed: if self.0.is_ml_kem() { 64 } else { 0 },
+            coins: 0,
         }
     }
 
@@ -29,30 +30,39 @@ impl Kem for Liboqs {
         coins: &[u8],
         ciphertext: &mut [u8],
     ) -> Result<SharedSecret, Error> {
-        let (bytes, secret) = self
-            .0
-            .encapsulate(public_key, sized(coins)?)
-            .map_err(convert)?;
-        fill(ciphertext, &bytes)?;
-        Ok(SharedSecret::new(secret.expose()))
+        sized::<0>(coins)?;
+        deliver(self.0.encapsulate(public_key), ciphertext)
     }
+}
+
+pub(super) fn deliver(
+    encapsulation: Result<(Vec<u8>, Secret), kemtls_oqs::Error>,
+    ciphertext: &mut [u8],
+) -> Result<SharedSecret, Error> {
+    let (bytes, secret) = encapsulation.map_err(convert)?;
+    fill(ciphertext, &bytes)?;
+    Ok(SharedSecret::new(secret.expose()))
 }
 
 pub(crate) struct LiboqsKey {
     kem: kemtls_oqs::Kem,
     public_key: Vec<u8>,
     secret_key: Zeroizing<Vec<u8>>,
-    precomputed: Option<Precomputed>,
 }
 
 impl LiboqsKey {
     pub(crate) fn from_seed(kem: kemtls_oqs::Kem, seed: &[u8]) -> Result<Self, Error> {
-        let (public_key, secret_key) = kem.key_pair_from_seed(sized(seed)?).map_err(convert)?;
+        let pair = if kem.is_ml_kem() {
+            kem.key_pair_from_seed(sized(seed)?)
+        } else {
+            sized::<0>(seed)?;
+            kem.generate()
+        };
+        let (public_key, secret_key) = pair.map_err(convert)?;
         Ok(Self {
             kem,
             public_key,
             secret_key: secret_key.into_zeroizing(),
-            precomputed: None,
         })
     }
 
@@ -67,7 +77,6 @@ impl LiboqsKey {
             kem,
             public_key: public_key.to_vec(),
             secret_key: Zeroizing::new(secret_key.to_vec()),
-            precomputed: None,
         })
     }
 
@@ -82,16 +91,8 @@ impl DecapsulationKey for LiboqsKey {
     }
 
     fn decapsulate(&self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
-        let secret = match &self.precomputed {
-            Some(precomputed) => precomputed.decapsulate(&self.secret_key, ciphertext),
-            None => self.kem.decapsulate(&self.secret_key, ciphertext),
-        };
+        let secret = self.kem.decapsulate(&self.secret_key, ciphertext);
         Ok(SharedSecret::new(secret.map_err(convert)?.expose()))
-    }
-
-    fn precompute(&mut self) -> Result<(), Error> {
-        self.precomputed = Some(self.kem.precompute(&self.secret_key).map_err(convert)?);
-        Ok(())
     }
 }
 

@@ -11,6 +11,8 @@ mod aead;
 mod algorithm;
 pub(crate) mod hybrid;
 pub(crate) mod liboqs;
+#[cfg(feature = "seeded-encapsulation")]
+mod seeded;
 pub(crate) mod x25519;
 
 use std::sync::Arc;
@@ -21,6 +23,8 @@ use kemtls_oqs::Kem;
 
 pub use algorithm::KemAlgorithm;
 use liboqs::Liboqs;
+#[cfg(feature = "seeded-encapsulation")]
+pub use seeded::seed_encapsulation;
 
 /// Every cipher suite, in the default order of preference.
 pub static ALL_SUITES: &[Suite] = &[
@@ -31,7 +35,7 @@ pub static ALL_SUITES: &[Suite] = &[
 
 /// Every group in this build.
 pub static ALL_GROUPS: &[Group] = &[
-    Group::new(NamedGroup::X25519MLKEM768, &hybrid::X25519MlKem768),
+    Group::new(NamedGroup::X25519MLKEM768, &hybrid::X25519MlKem768::DEFAULT),
     Group::new(NamedGroup::MLKEM768, &Liboqs(Kem::MlKem768)),
     Group::new(NamedGroup::MLKEM1024, &Liboqs(Kem::MlKem1024)),
     Group::new(NamedGroup::MLKEM512, &Liboqs(Kem::MlKem512)),

@@ -64,7 +64,7 @@ impl X25519Key {
         })
     }
 
-    /// aws-lc refuses an all-zero result, as RFC 8446 section 7.4.2 asks.
+    /// aws-lc refuses an all-zero result, as RFC 9846 section 7.4.2 asks.
     fn agree(&self, peer: &[u8], refusal: Error) -> Result<SharedSecret, Error> {
         // aws-lc-rs would also take a key wrapped in DER, which TLS does not allow.
         if peer.len() != LEN {

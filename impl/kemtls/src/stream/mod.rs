@@ -2,6 +2,8 @@
 
 pub mod blocking;
 #[cfg(feature = "tokio")]
+mod relay;
+#[cfg(feature = "tokio")]
 pub mod tokio;
 
 use std::io::{self, ErrorKind};

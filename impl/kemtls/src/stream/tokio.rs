@@ -45,6 +45,7 @@ use kemtls_core::{
     ClientConfig, ClientConnection, Connection, Replayable, ServerConfig, ServerConnection,
 };
 
+pub use super::relay::relay;
 use super::{Attempt, DEFAULT_HANDSHAKE_TIME_LIMIT, Explicit, Implicit, READ_CHUNK};
 
 /// Reading fails while this much is unsent, or a peer that asks for KeyUpdates and never reads the

@@ -1,8 +1,14 @@
 //! A borrowed view of the certificate fields that rustls-webpki does not expose.
 
+use std::fmt;
+use std::net::IpAddr;
+
 use der::asn1::{AnyRef, BitStringRef, OctetStringRef};
 use der::{Decode, Encode, Sequence, Tag, TagNumber, Tagged};
+use kemtls_core::pki_types::CertificateDer;
 use pkcs8::spki::SubjectPublicKeyInfoRef;
+
+use super::{LoadError, signatures};
 
 const KEY_USAGE: &[u8] = &[0x55, 0x1D, 15];
 const SUBJECT_ALT_NAME: &[u8] = &[0x55, 0x1D, 17];
@@ -54,7 +60,49 @@ struct BasicConstraints<'a> {
     path_length: Option<der::asn1::UintRef<'a>>,
 }
 
+/// `number` is the certificate's place in its file, from 1.
+pub(super) fn parse(der: &[u8], number: usize) -> Result<Certificate<'_>, LoadError> {
+    Certificate::from_der(der).map_err(|error| malformed(number, error))
+}
+
+pub(super) fn parse_all<'a>(
+    chain: &'a [CertificateDer<'_>],
+) -> Result<Vec<Certificate<'a>>, LoadError> {
+    let numbered = chain.iter().zip(1..);
+    numbered.map(|(der, number)| parse(der, number)).collect()
+}
+
+pub(super) fn malformed(number: usize, error: impl fmt::Display) -> LoadError {
+    LoadError::new(format!("certificate {number} is malformed: {error}"))
+}
+
 impl<'a> Certificate<'a> {
+    pub(super) fn subject(&self) -> &'a [u8] {
+        self.tbs.subject.value()
+    }
+
+    pub(super) fn issuer(&self) -> &'a [u8] {
+        self.tbs.issuer.value()
+    }
+
+    pub(super) fn signature_scheme(&self) -> u16 {
+        signatures::scheme(self.signature_algorithm.value())
+    }
+
+    /// An old root may have signed itself with SHA-1. No path leads through a signature that we
+    /// cannot check, so then the names alone decide.
+    pub(super) fn is_self_signed(&self) -> bool {
+        let algorithm = self.signature_algorithm.value();
+        let signed_by_own_key = || match (self.public_key_der(), self.tbs.to_der()) {
+            (Ok(key), Ok(message)) => {
+                signatures::verifies(algorithm, &key, &message, self.signature.raw_bytes())
+            }
+            _ => false,
+        };
+        self.subject() == self.issuer()
+            && (!signatures::is_accepted(algorithm) || signed_by_own_key())
+    }
+
     pub(super) fn public_key(&self) -> &SubjectPublicKeyInfoRef<'a> {
         &self.tbs.public_key
     }
@@ -85,17 +133,32 @@ impl<'a> Certificate<'a> {
     }
 
     pub(super) fn dns_names(&self) -> der::Result<Vec<String>> {
-        const DNS_NAME: Tag = Tag::ContextSpecific {
-            constructed: false,
-            number: TagNumber(2),
-        };
-        let names = self
-            .extension::<Vec<AnyRef<'a>>>(SUBJECT_ALT_NAME)?
-            .unwrap_or_default();
-        let names = names.into_iter().filter(|name| name.tag() == DNS_NAME);
+        let names = self.alternative_names(TagNumber(2))?;
         Ok(names
-            .map(|name| String::from_utf8_lossy(name.value()).into())
+            .map(|name| String::from_utf8_lossy(name).into())
             .collect())
+    }
+
+    pub(super) fn ip_addresses(&self) -> der::Result<Vec<IpAddr>> {
+        let address = |bytes: &[u8]| {
+            let v4 = <[u8; 4]>::try_from(bytes).map(IpAddr::from);
+            v4.or_else(|_| <[u8; 16]>::try_from(bytes).map(IpAddr::from))
+                .ok()
+        };
+        let names = self.alternative_names(TagNumber(7))?;
+        Ok(names.filter_map(address).collect())
+    }
+
+    fn alternative_names(&self, number: TagNumber) -> der::Result<impl Iterator<Item = &'a [u8]>> {
+        let wanted = Tag::ContextSpecific {
+            constructed: false,
+            number,
+        };
+        let names = self.extension::<Vec<AnyRef<'a>>>(SUBJECT_ALT_NAME)?;
+        let names = names.into_iter().flatten();
+        Ok(names
+            .filter(move |name| name.tag() == wanted)
+            .map(|name| name.value()))
     }
 
     fn extension<T: Decode<'a, Error = der::Error>>(&self, id: &[u8]) -> der::Result<Option<T>> {

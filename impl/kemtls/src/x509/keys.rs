@@ -7,12 +7,11 @@ use der::{Decode, Encode, Sequence, Tag, TagNumber, Tagged};
 use kemtls_core::pki_types::CertificateDer;
 use kemtls_core::provider::DecapsulationKey;
 use kemtls_core::{Identity, StoredKey};
-use pkcs8::PrivateKeyInfoRef;
 use pkcs8::spki::{AlgorithmIdentifierRef, SubjectPublicKeyInfoRef};
+use pkcs8::{ObjectIdentifier, PrivateKeyInfoRef};
 use subtle::ConstantTimeEq;
 
-use super::certificate::Certificate;
-use super::{LoadError, MAX_CERTIFICATE_SIZE};
+use super::{LoadError, MAX_CERTIFICATE_SIZE, certificate, foreign};
 use crate::KemAlgorithm;
 use crate::crypto::hybrid::XWingKey;
 use crate::crypto::liboqs::LiboqsKey;
@@ -82,7 +81,8 @@ impl PrivateKey {
     /// Reads unencrypted PKCS #8. An ML-KEM key may be in any of the three forms of RFC 9935, and
     /// is refused if its parts disagree.
     pub fn from_pkcs8_der(der: &[u8]) -> Result<Self, LoadError> {
-        let info = PrivateKeyInfoRef::from_der(der).map_err(malformed)?;
+        let info = PrivateKeyInfoRef::from_der(der)
+            .map_err(|error| foreign::bare_key(der).map_or_else(|| malformed(error), malformed))?;
         let algorithm = kem_algorithm(&info.algorithm)?;
         let key = decapsulation_key(algorithm, info.private_key.as_bytes())?;
         if info
@@ -108,8 +108,9 @@ impl PrivateKey {
         &self.public_key
     }
 
-    /// Joins the key to its chain, leaf first. The leaf's DNS names steer a server's choice among
-    /// identities. With an empty chain, a server serves only clients that store the key.
+    /// Joins the key to its chain, leaf first. The leaf's DNS names and the chain's signature
+    /// algorithms steer a server's choice among identities. With an empty chain, a server serves
+    /// only clients that store the key, and only as `localhost` until [`Identity::with_names`] says otherwise.
     pub fn into_identity(self, chain: Vec<CertificateDer<'static>>) -> Result<Identity, LoadError> {
         if let Some(large) = chain.iter().find(|der| der.len() > MAX_CERTIFICATE_SIZE) {
             let size = large.len();
@@ -117,20 +118,29 @@ impl PrivateKey {
                 "a certificate has {size} bytes, and the limit is {MAX_CERTIFICATE_SIZE}"
             )));
         }
-        let mut names = Vec::new();
-        if let Some(leaf) = chain.first() {
-            let bad_leaf = |error| LoadError::new(format!("certificate 1 is malformed: {error}"));
-            let leaf = Certificate::from_der(leaf).map_err(bad_leaf)?;
+        let parsed = certificate::parse_all(&chain)?;
+        let schemes = parsed
+            .iter()
+            .filter(|certificate| !certificate.is_self_signed())
+            .map(|certificate| certificate.signature_scheme())
+            .collect();
+        let mut names = vec!["localhost".into()];
+        if let Some(leaf) = parsed.first() {
+            let bad_leaf = |error| certificate::malformed(1, error);
             if leaf.public_key_der().map_err(bad_leaf)? != self.public_key.spki {
                 return Err(LoadError::new(
                     "the private key does not match the first certificate",
                 ));
             }
             names = leaf.dns_names().map_err(bad_leaf)?;
+            // Some clients put an address in `server_name`, though RFC 6066 forbids it.
+            let addresses = leaf.ip_addresses().map_err(bad_leaf)?;
+            names.extend(addresses.iter().map(ToString::to_string));
         }
         let kem = self.public_key.algorithm.auth_kem();
         let identity = Identity::new(chain, &self.public_key.spki, kem, self.key);
-        Ok(identity.map_err(LoadError::new)?.with_names(names))
+        let identity = identity.map_err(LoadError::new)?;
+        Ok(identity.with_names(names).with_signature_schemes(schemes))
     }
 }
 
@@ -152,17 +162,47 @@ pub(super) fn kem_key<'a>(
     ))
 }
 
+const FRODOKEM: [ObjectIdentifier; 3] = [
+    ObjectIdentifier::new_unwrap("1.3.6.1.4.1.32473.65153"),
+    ObjectIdentifier::new_unwrap("1.3.6.1.4.1.32473.65154"),
+    ObjectIdentifier::new_unwrap("1.3.6.1.4.1.32473.65155"),
+];
+
 fn kem_algorithm(id: &AlgorithmIdentifierRef<'_>) -> Result<KemAlgorithm, LoadError> {
     match KemAlgorithm::from_oid(id.oid) {
         Some(algorithm) if id.parameters.is_none() => Ok(algorithm),
         Some(algorithm) => Err(LoadError::new(format!(
             "an {algorithm} key may not have parameters"
         ))),
-        None => Err(LoadError::new(format!(
-            "the key (algorithm {}) is not a KEM key that this build knows, such as ML-KEM-768",
-            id.oid
-        ))),
+        None if FRODOKEM.contains(&id.oid) => Err(LoadError::new(
+            "FrodoKEM serves only as a key share: liboqs's variant is unfit for a long-term key",
+        )),
+        None => Err(LoadError::new(match signature_family(id.oid.as_bytes()) {
+            Some(family) => not_a_kem_key(family),
+            None => format!(
+                "the key (algorithm {}) is not a KEM key that this build knows, such as ML-KEM-768",
+                id.oid
+            ),
+        })),
     }
+}
+
+pub(super) fn not_a_kem_key(family: &str) -> String {
+    format!("the key is a signature key ({family}), not a KEM key such as ML-KEM-768")
+}
+
+fn signature_family(oid: &[u8]) -> Option<&'static str> {
+    Some(match oid {
+        [0x60, 0x86, 0x48, 1, 101, 3, 4, 3, 17..=19] => "ML-DSA",
+        [0x60, 0x86, 0x48, 1, 101, 3, 4, 3, 20..=31] => "SLH-DSA",
+        [0x2A, 0x86, 0x48, 0x86, 0xF7, 13, 1, 1, 1 | 10] => "RSA",
+        [0x2A, 0x86, 0x48, 0xCE, 0x38, 4, 1] => "DSA",
+        [0x2A, 0x86, 0x48, 0xCE, 0x3D, 2, 1] => "ECDSA",
+        [0x2B, 101, 112] => "Ed25519",
+        [0x2B, 101, 113] => "Ed448",
+        [0x2B, 0xCE, 0x0F, 3, 11 | 14] => "Falcon",
+        _ => return None,
+    })
 }
 
 fn decapsulation_key(
@@ -204,9 +244,27 @@ fn ml_kem_key(kem: kemtls_oqs::Kem, body: &[u8]) -> Result<LiboqsKey, LoadError>
     };
     let from_seed =
         |seed| LiboqsKey::from_seed(kem, seed).map_err(|_| malformed("the seed is not 64 bytes"));
+    // Forms that libraries wrote before the RFC.
+    let outdated = |what| {
+        LoadError::new(format!(
+            "the private key is {what}, which is none of the forms of RFC 9935; \
+             `openssl pkey` 3.5 converts it"
+        ))
+    };
+    let bare_seed = || outdated("a bare 64-byte seed");
+    if body.len() == 64 {
+        return Err(bare_seed());
+    } else if body.len() == kem.secret_key_len() {
+        return Err(outdated("a bare expanded key"));
+    }
     let form = AnyRef::from_der(body).map_err(malformed)?;
+    let length = form.value().len();
     match form.tag() {
         SEED => from_seed(form.value()),
+        Tag::OctetString if length == 64 => Err(bare_seed()),
+        Tag::OctetString if length == kem.secret_key_len() + kem.public_key_len() => {
+            Err(outdated("an expanded key followed by its public key"))
+        }
         Tag::OctetString => kem
             .embedded_public_key(form.value())
             .and_then(|public| LiboqsKey::from_expanded(kem, public, form.value()))

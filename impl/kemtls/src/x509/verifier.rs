@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use der::Decode;
@@ -10,28 +11,55 @@ use kemtls_core::pki_types::{
 };
 use kemtls_core::verify::{ClientCertVerifier, PeerKey, ServerCertVerifier};
 use kemtls_core::{Alert, Error};
-use webpki::{EndEntityCert, KeyUsage, VerifiedPath};
+use webpki::{CertRevocationList, EndEntityCert, KeyUsage, VerifiedPath};
 
-use super::certificate::{Certificate, usage};
-use super::{LoadError, PemOrDer, keys, signatures};
+use super::certificate::{self, Certificate, usage};
+use super::{LoadError, PemOrDer, keys, revocation, signatures};
 use crate::KemAlgorithm;
 
 /// The largest single certificate that path validation takes, in bytes. A chain may be larger.
 pub const MAX_CERTIFICATE_SIZE: usize = 0xFFFF;
 
-/// webpki has no error for key usage and never returns this one by itself without a CRL.
-const ISSUER_MAY_NOT_SIGN: webpki::Error = webpki::Error::IssuerNotCrlSigner;
+/// webpki has no error for key usage, and returns this one only when it parses a list.
+const ISSUER_MAY_NOT_SIGN: webpki::Error = webpki::Error::UnsupportedCrlVersion;
+
+/// Whom a chain authenticates.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// A server, to its clients.
+    Server,
+    /// A client, to a server.
+    Client,
+}
+
+impl Purpose {
+    fn key_usage(self) -> KeyUsage {
+        match self {
+            Self::Server => KeyUsage::server_auth(),
+            Self::Client => KeyUsage::client_auth(),
+        }
+    }
+
+    pub(super) fn refusal(self, reason: String) -> LoadError {
+        let peers = match self {
+            Self::Server => "clients",
+            Self::Client => "servers",
+        };
+        LoadError::new(format!("{peers} would refuse the chain: {reason}"))
+    }
+}
 
 /// Validates the chains of servers and clients against a set of trust anchors.
 ///
 /// It checks signatures, validity periods, names and name constraints, the CA flag and path
-/// length, key usage, extended key usage and critical extensions. It does not check revocation or,
-/// as RFC 5280 has it, the validity period of a trust anchor.
+/// length, key usage, extended key usage and critical extensions. As RFC 5280 has it, it does not
+/// check the validity period of a trust anchor. It checks revocation only against lists that it is given.
 #[derive(Clone)]
 pub struct Verifier {
-    anchors: Vec<TrustAnchor<'static>>,
-    algorithms: Vec<&'static dyn SignatureVerificationAlgorithm>,
-    fixed_time: Option<UnixTime>,
+    pub(super) anchors: Vec<TrustAnchor<'static>>,
+    pub(super) algorithms: Vec<&'static dyn SignatureVerificationAlgorithm>,
+    pub(super) fixed_time: Option<UnixTime>,
+    pub(super) revocation_lists: Vec<Arc<CertRevocationList<'static>>>,
 }
 
 impl Verifier {
@@ -45,22 +73,22 @@ impl Verifier {
     pub fn new(roots: &[CertificateDer<'_>]) -> Result<Self, LoadError> {
         let mut anchors = Vec::new();
         for (root, number) in roots.iter().zip(1..) {
-            let malformed = |error: &dyn fmt::Display| {
-                LoadError::new(format!("certificate {number} is malformed: {error}"))
-            };
-            if may_sign_certificates(root).map_err(|error| malformed(&error))? {
-                let anchor =
-                    webpki::anchor_from_trusted_cert(root).map_err(|error| malformed(&error))?;
+            if may_sign_certificates(root).map_err(|error| certificate::malformed(number, error))? {
+                let anchor = webpki::anchor_from_trusted_cert(root)
+                    .map_err(|error| certificate::malformed(number, error))?;
                 anchors.push(anchor.to_owned());
             }
         }
         if anchors.is_empty() {
-            return Err(LoadError::new("holds no CA certificate"));
+            return Err(LoadError::new(
+                "holds no CA certificate, only ones that may not sign others",
+            ));
         }
         Ok(Self {
             anchors,
             algorithms: signatures::accepted(),
             fixed_time: None,
+            revocation_lists: Vec::new(),
         })
     }
 
@@ -73,47 +101,77 @@ impl Verifier {
         }
     }
 
-    fn verify(
+    /// Only paths for which `is_complete` holds are considered.
+    pub(super) fn verify(
         &self,
         leaf: &CertificateDer<'_>,
         intermediates: &[CertificateDer<'_>],
-        purpose: KeyUsage,
+        purpose: Purpose,
         name: Option<&ServerName<'_>>,
+        is_complete: &dyn Fn(&VerifiedPath<'_>) -> bool,
     ) -> Result<PeerKey, Error> {
-        let issuers_may_sign = |path: &VerifiedPath<'_>| {
+        let lists: Vec<_> = self.revocation_lists.iter().map(Arc::as_ref).collect();
+        let check_path = |path: &VerifiedPath<'_>| {
             let mut issuers = path.intermediate_certificates();
-            let allowed = issuers.all(|issuer| may_sign_certificates(&issuer.der()) == Ok(true));
-            if allowed {
-                Ok(())
-            } else {
+            if !issuers.all(|issuer| may_sign_certificates(&issuer.der()) == Ok(true)) {
                 Err(ISSUER_MAY_NOT_SIGN)
+            } else if !is_complete(path) {
+                Err(webpki::Error::UnknownIssuer)
+            } else {
+                revocation::check_coverage(&lists, path)
             }
         };
-        let end_entity = EndEntityCert::try_from(leaf).map_err(explain)?;
         let time = self.fixed_time.unwrap_or_else(UnixTime::now);
+        let end_entity = check_leaf(leaf, purpose, time)?;
         end_entity
             .verify_for_usage(
                 &self.algorithms,
                 &self.anchors,
                 intermediates,
                 time,
-                purpose,
-                None,
-                Some(&issuers_may_sign),
+                purpose.key_usage(),
+                revocation::options(&lists),
+                Some(&check_path),
             )
-            .map_err(explain)?;
+            .map_err(|error| explain(error, "an issuer", purpose))?;
         if let Some(name) = name {
-            end_entity
-                .verify_is_valid_for_subject_name(name)
-                .map_err(|_| {
-                    refusal(
-                        Alert::BAD_CERTIFICATE,
-                        format!("it is not valid for the name {}", name.to_str()),
-                    )
-                })?;
+            check_name(&end_entity, name)?;
         }
         leaf_key(leaf)
     }
+}
+
+/// Every check of a server's leaf that needs no other certificate.
+pub(super) fn verify_without_issuer(
+    leaf: &CertificateDer<'_>,
+    name: &ServerName<'_>,
+) -> Result<PeerKey, Error> {
+    check_name(&check_leaf(leaf, Purpose::Server, UnixTime::now())?, name)?;
+    leaf_key(leaf)
+}
+
+/// webpki checks a leaf's dates, CA flag and extended key usage before it looks for an issuer.
+fn check_leaf<'a>(
+    leaf: &'a CertificateDer<'a>,
+    purpose: Purpose,
+    time: UnixTime,
+) -> Result<EndEntityCert<'a>, Error> {
+    let explain = |error| explain(error, "it", purpose);
+    let end_entity = EndEntityCert::try_from(leaf).map_err(explain)?;
+    let path = end_entity.verify_for_usage(&[], &[], &[], time, purpose.key_usage(), None, None);
+    match path.err() {
+        None | Some(webpki::Error::UnknownIssuer) => Ok(end_entity),
+        Some(error) => Err(explain(error)),
+    }
+}
+
+fn check_name(leaf: &EndEntityCert<'_>, name: &ServerName<'_>) -> Result<(), Error> {
+    leaf.verify_is_valid_for_subject_name(name).map_err(|_| {
+        refusal(
+            Alert::BAD_CERTIFICATE,
+            format!("it is not valid for the name {}", name.to_str()),
+        )
+    })
 }
 
 impl ServerCertVerifier for Verifier {
@@ -123,7 +181,7 @@ impl ServerCertVerifier for Verifier {
         intermediates: &[CertificateDer<'_>],
         name: &ServerName<'_>,
     ) -> Result<PeerKey, Error> {
-        self.verify(leaf, intermediates, KeyUsage::server_auth(), Some(name))
+        self.verify(leaf, intermediates, Purpose::Server, Some(name), &|_| true)
     }
 
     fn signature_schemes(&self) -> &[u16] {
@@ -137,7 +195,7 @@ impl ClientCertVerifier for Verifier {
         leaf: &CertificateDer<'_>,
         intermediates: &[CertificateDer<'_>],
     ) -> Result<PeerKey, Error> {
-        self.verify(leaf, intermediates, KeyUsage::client_auth(), None)
+        self.verify(leaf, intermediates, Purpose::Client, None, &|_| true)
     }
 
     fn signature_schemes(&self) -> &[u16] {
@@ -176,39 +234,62 @@ fn leaf_key(leaf: &[u8]) -> Result<PeerKey, Error> {
     }
 }
 
-fn explain(error: webpki::Error) -> Error {
+/// `culprit` is the leaf or an issuer, for the faults that either can have.
+fn explain(error: webpki::Error, culprit: &str, purpose: Purpose) -> Error {
     use webpki::Error::*;
+    let alert = match error {
+        CertExpired { .. } | CertNotValidYet { .. } => Alert::CERTIFICATE_EXPIRED,
+        UnknownIssuer => Alert::UNKNOWN_CA,
+        CertRevoked => Alert::CERTIFICATE_REVOKED,
+        UnknownRevocationStatus | CrlExpired { .. } => Alert::CERTIFICATE_UNKNOWN,
+        _ => Alert::BAD_CERTIFICATE,
+    };
     let reason = match error {
-        CertExpired { not_after, .. } => {
-            return refusal(
-                Alert::CERTIFICATE_EXPIRED,
-                format!("it expired at {}", date(not_after)),
-            );
-        }
+        CertExpired { not_after, .. } => format!("{culprit} expired at {}", date(not_after)),
         CertNotValidYet { not_before, .. } => {
-            return refusal(
-                Alert::CERTIFICATE_EXPIRED,
-                format!("it is not valid before {}", date(not_before)),
-            );
+            format!("{culprit} is not valid before {}", date(not_before))
         }
-        UnknownIssuer => return refusal(Alert::UNKNOWN_CA, "its issuer is unknown"),
-        BadDer | BadDerTime | TrailingData(_) => "it is malformed",
-        CaUsedAsEndEntity => "the leaf is a CA certificate",
-        EndEntityUsedAsCa => "its issuer is not a CA",
-        InvalidSignatureForPublicKey => "a signature in the chain is wrong",
-        _ if error == ISSUER_MAY_NOT_SIGN => "its issuer's key usage lacks keyCertSign",
-        MaximumPathDepthExceeded => "the path has more than 6 intermediate certificates",
-        NameConstraintViolation => "it breaks a name constraint of its issuer",
-        PathLenConstraintViolated => "the path is longer than a CA in it allows",
-        RequiredEkuNotFoundContext(_) => "its extended key usage does not allow this role",
-        UnsupportedCriticalExtension => "it has an unknown critical extension",
+        InvalidCertValidity => {
+            format!("{culprit} has a validity period that ends before it begins")
+        }
+        BadDer | BadDerTime | TrailingData(_) | MalformedExtensions | ExtensionValueInvalid => {
+            format!("{culprit} is malformed")
+        }
+        UnsupportedCertVersion => format!("{culprit} is not an X.509 version 3 certificate"),
+        UnsupportedCriticalExtension => format!("{culprit} has an unknown critical extension"),
+        RequiredEkuNotFoundContext(_) | EmptyEkuExtension => {
+            let needed = match purpose {
+                Purpose::Server => "serverAuth",
+                Purpose::Client => "clientAuth",
+            };
+            format!("{culprit} has an extended key usage that lacks {needed}")
+        }
+        UnknownIssuer => "its issuer is unknown".into(),
+        CertRevoked => "it or an issuer of it is revoked".into(),
+        UnknownRevocationStatus => "no revocation list is from a CA in its chain".into(),
+        CrlExpired { next_update, .. } => {
+            format!("its revocation list expired at {}", date(next_update))
+        }
+        InvalidCrlSignatureForPublicKey => "the signature on its revocation list is wrong".into(),
+        IssuerNotCrlSigner => "the issuer of its revocation list lacks cRLSign".into(),
+        CaUsedAsEndEntity => "the leaf is a CA certificate".into(),
+        EndEntityUsedAsCa => "its issuer is not a CA".into(),
+        InvalidSignatureForPublicKey => "a signature in the chain is wrong".into(),
+        _ if error == ISSUER_MAY_NOT_SIGN => "its issuer's key usage lacks keyCertSign".into(),
+        MaximumPathDepthExceeded => "the path has more than 6 intermediate certificates".into(),
+        NameConstraintViolation => "it breaks a name constraint of its issuer".into(),
+        MalformedDnsIdentifier => "a name constraint applies to a malformed DNS name".into(),
+        MalformedNameConstraint | InvalidNetworkMaskConstraint => {
+            "an issuer has a malformed name constraint".into()
+        }
+        PathLenConstraintViolated => "the path is longer than a CA's path length allows".into(),
         UnsupportedSignatureAlgorithmContext(_)
         | UnsupportedSignatureAlgorithmForPublicKeyContext(_) => {
-            "it is signed with an unsupported algorithm"
+            "a signature in the chain has an unsupported algorithm".into()
         }
-        other => return refusal(Alert::BAD_CERTIFICATE, other),
+        other => other.to_string(),
     };
-    refusal(Alert::BAD_CERTIFICATE, reason)
+    refusal(alert, reason)
 }
 
 fn refusal(alert: Alert, reason: impl fmt::Display) -> Error {

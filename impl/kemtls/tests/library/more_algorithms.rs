@@ -2,24 +2,36 @@ use std::sync::Arc;
 
 use kemtls::x509::{PrivateKey, PublicKey};
 use kemtls::{ClientConnection, KemAlgorithm, NamedGroup, Variant, crypto};
-use kemtls_issuer::{KeyPair, Request, SignatureAlgorithm, TestPki, TestPkiOptions};
+use kemtls_issuer::{KeyAlgorithm, KeyPair, Request, SignatureAlgorithm, TestPki, TestPkiOptions};
 
 use crate::support::{VARIANTS, assert_refused, configs, exchange};
 
 #[test]
-fn ntru_prime_and_frodokem_authenticate_under_a_falcon_ca() {
-    use KemAlgorithm::*;
-    for kem in [Sntrup761, FrodoKem640Aes, FrodoKem976Aes, FrodoKem1344Aes] {
-        let mut options = TestPkiOptions::default();
-        (options.kem, options.signature) = (kem, SignatureAlgorithm::Falcon512);
-        let pki = TestPki::with(options).unwrap();
-        for variant in VARIANTS {
-            assert_eq!(
-                exchange(pki.configs(variant).unwrap()).0.variant(),
-                Some(variant)
-            );
-        }
+fn ntru_prime_authenticates_under_a_falcon_ca() {
+    let mut options = TestPkiOptions::default();
+    (options.kem, options.signature) = (KemAlgorithm::Sntrup761, SignatureAlgorithm::Falcon512);
+    let pki = TestPki::with(options).unwrap();
+    for variant in VARIANTS {
+        let (client, _) = exchange(pki.configs(variant).unwrap());
+        assert_eq!(client.variant(), Some(variant));
     }
+}
+
+#[test]
+fn frodokem_is_a_key_share_and_no_long_term_key() {
+    let (mut client, server) = configs(Variant::Kemtls);
+    client.provider.groups = vec![crypto::group(NamedGroup::FRODOKEM_640_AES).unwrap()];
+    assert_eq!(
+        exchange((client, server)).0.variant(),
+        Some(Variant::Kemtls)
+    );
+    assert_refused(
+        "FrodoKEM-640-AES".parse::<KeyAlgorithm>(),
+        "only as a key share",
+    );
+    // A SubjectPublicKeyInfo under 1.3.6.1.4.1.32473.65153.
+    let spki = hex::decode("3012300d060b2b0601040181fd5983fd01030100").unwrap();
+    assert_refused(PublicKey::from_spki_der(&spki), "only as a key share");
 }
 
 #[test]

@@ -35,19 +35,17 @@ fn wrong_lengths_are_refused_and_damage_only_changes_the_secret() {
 }
 
 #[test]
-fn precomputing_changes_no_secret() {
-    for kem in every_kem() {
-        let mut key = kem.generate(&vec![1; kem.sizes().seed]).unwrap();
-        let (ciphertext, secret) = encapsulate(kem, key.public_key()).unwrap();
-        let damaged = [&[!ciphertext[0]], &ciphertext[1..]].concat();
-        let rejection = key.decapsulate(&damaged).unwrap();
-        key.precompute().unwrap();
-        assert_eq!(key.decapsulate(&ciphertext).unwrap().secret_bytes(), secret);
-        assert_eq!(
-            key.decapsulate(&damaged).unwrap().secret_bytes(),
-            rejection.secret_bytes()
-        );
-    }
+fn liboqs_draws_its_own_coins_and_refuses_given_ones() {
+    let kem = KemAlgorithm::MlKem768.auth_kem().kem();
+    let key = kem.generate(&[1; 64]).unwrap();
+    assert_ne!(
+        encapsulate(kem, key.public_key()),
+        encapsulate(kem, key.public_key())
+    );
+    assert!(
+        kem.encapsulate(key.public_key(), &[2; 32], &mut [0; 1088])
+            .is_err()
+    );
 }
 
 #[test]

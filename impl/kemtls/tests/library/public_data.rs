@@ -1,4 +1,4 @@
-//! Certificates, keys and vectors made by others, when they are beside the checkout.
+//! Certificates, keys and vectors made by others.
 
 use std::path::Path;
 
@@ -34,10 +34,9 @@ fn verify(pki: &Path, name: &str, host: Option<&str>) -> Result<PeerKey, Error> 
 }
 
 #[test]
+#[ignore = "needs public test data"]
 fn openssl_certificates_get_their_stated_outcomes() {
-    let Some(pki) = public_data("pki", "validating OpenSSL's certificates") else {
-        return;
-    };
+    let pki = public_data("pki");
     for name in [
         "mlkem512",
         "mlkem768",
@@ -122,10 +121,9 @@ fn openssl_certificates_get_their_stated_outcomes() {
 }
 
 #[test]
+#[ignore = "needs public test data"]
 fn every_openssl_key_loads_and_matches_its_certificate() {
-    let Some(pki) = public_data("pki", "loading OpenSSL's keys") else {
-        return;
-    };
+    let pki = public_data("pki");
     let names = std::fs::read_dir(&pki)
         .unwrap()
         .map(|entry| entry.unwrap().file_name().into_string().unwrap());
@@ -147,10 +145,9 @@ fn every_openssl_key_loads_and_matches_its_certificate() {
 }
 
 #[test]
+#[ignore = "needs public test data"]
 fn openssl_authorities_can_issue_more() {
-    let Some(pki) = public_data("pki", "issuing under OpenSSL's CAs") else {
-        return;
-    };
+    let pki = public_data("pki");
     for (name, root) in [
         ("mldsa65-root", "mldsa65-root"),
         ("mldsa65-inter", "mldsa65-root"),
@@ -173,10 +170,9 @@ fn openssl_authorities_can_issue_more() {
 }
 
 #[test]
+#[ignore = "needs public test data"]
 fn the_lamps_examples_load_and_their_bad_keys_do_not() {
-    let Some(x509) = public_data("vectors/x509", "the LAMPS examples") else {
-        return;
-    };
+    let x509 = public_data("vectors/x509");
     let sets = [
         "ml-kem/ML-KEM-512",
         "ml-kem/ML-KEM-768",
@@ -221,11 +217,11 @@ fn the_lamps_examples_load_and_their_bad_keys_do_not() {
     }
 }
 
+#[cfg(feature = "seeded-encapsulation")]
 #[test]
+#[ignore = "needs public test data"]
 fn the_authentication_kems_match_the_hpke_vectors() {
-    let Some(hpke) = public_data("vectors/hpke", "the provider against HPKE's vectors") else {
-        return;
-    };
+    let hpke = public_data("vectors/hpke");
     for (file, coins, count) in [
         ("rfc9180-x25519-base.json", "skEm", 3),
         ("hpke-pq-base.json", "ikmE", 4),
@@ -235,7 +231,9 @@ fn the_authentication_kems_match_the_hpke_vectors() {
         assert!(cases.len() >= count);
         for case in cases {
             let bytes = |field: &str| hex::decode(case[field].as_str().unwrap()).unwrap();
-            let mut kems = KemAlgorithm::ALL.iter().map(|kem| kem.auth_kem());
+            let mut provider = kemtls::crypto::default_provider();
+            kemtls::crypto::seed_encapsulation(&mut provider);
+            let mut kems = provider.auth_kems.iter();
             let kem = kems
                 .find(|kem| case["kem_id"] == kem.hpke_id())
                 .unwrap()

@@ -21,18 +21,17 @@ pub fn configs(variant: Variant) -> Configs {
     TestPki::generate().unwrap().configs(variant).unwrap()
 }
 
-/// A folder of the public test data, if that is beside the checkout.
-pub fn public_data(folder: &str, what: &str) -> Option<PathBuf> {
-    let path = PathBuf::from(env!("CARGO_MANIFEST_DIR"))
-        .join("../../../shared")
-        .join(folder);
-    if !path.exists() {
-        _ = writeln!(
-            io::stderr(),
-            "SKIPPED: {what}, because ../shared/{folder} is absent"
-        );
-    }
-    path.exists().then_some(path)
+/// A folder of the public test data.
+pub fn public_data(folder: &str) -> PathBuf {
+    let beside = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../shared");
+    let path =
+        PathBuf::from(std::env::var_os("KEMTLS_TEST_DATA").unwrap_or(beside.into())).join(folder);
+    assert!(
+        path.is_dir(),
+        "{} is absent; see docs/testing.md",
+        path.display()
+    );
+    path
 }
 
 /// Two ends of a loopback connection. The timeouts turn a deadlock into a failure.

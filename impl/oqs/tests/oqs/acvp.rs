@@ -1,23 +1,18 @@
-//! NIST's ACVP cases for FIPS 203, when the public test data is beside the checkout.
+//! NIST's ACVP cases for FIPS 203.
 
-use std::io::Write;
+use std::path::PathBuf;
+use std::{env, fs};
 
 use kemtls_oqs::Kem;
 use serde_json::Value;
 
-fn load(name: &str) -> Option<Value> {
-    let path = format!(
-        "{}/../../../shared/vectors/ml-kem/{name}",
-        env!("CARGO_MANIFEST_DIR")
-    );
-    let Ok(text) = std::fs::read(path) else {
-        _ = writeln!(
-            std::io::stderr(),
-            "SKIPPED: liboqs against {name}, because the file is absent"
-        );
-        return None;
-    };
-    Some(serde_json::from_slice(&text).unwrap())
+fn load(name: &str) -> Value {
+    let beside = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../shared");
+    let folder = PathBuf::from(env::var_os("KEMTLS_TEST_DATA").unwrap_or(beside.into()));
+    let path = folder.join("vectors/ml-kem").join(name);
+    let text = fs::read(&path)
+        .unwrap_or_else(|cause| panic!("{}: {cause}; see docs/testing.md", path.display()));
+    serde_json::from_slice(&text).unwrap()
 }
 
 fn bytes(case: &Value, field: &str) -> Vec<u8> {
@@ -48,10 +43,9 @@ fn cases(file: &Value) -> Vec<(&Value, &Value)> {
 }
 
 #[test]
-fn key_generation() {
-    let Some(file) = load("acvp-keygen.json") else {
-        return;
-    };
+#[ignore = "needs public test data"]
+fn public_data_key_generation() {
+    let file = load("acvp-keygen.json");
     assert!(cases(&file).len() >= 9);
     for (group, case) in cases(&file) {
         let seed = [bytes(case, "d"), bytes(case, "z")]
@@ -65,25 +59,22 @@ fn key_generation() {
 }
 
 #[test]
-fn encapsulation_decapsulation_and_key_checks() {
-    let Some(file) = load("acvp-encapdecap.json") else {
-        return;
-    };
+#[ignore = "needs public test data"]
+fn public_data_encapsulation_decapsulation_and_key_checks() {
+    let file = load("acvp-encapdecap.json");
     assert!(cases(&file).len() >= 36);
     for (group, case) in cases(&file) {
         let (kem, ek, dk) = (kem(group), bytes(case, "ek"), bytes(case, "dk"));
         match group["function"].as_str().unwrap() {
             "encapsulation" => {
                 let coins = bytes(case, "m").try_into().unwrap();
-                let (ciphertext, secret) = kem.encapsulate(&ek, &coins).unwrap();
+                let (ciphertext, secret) = kem.encapsulate_with_coins(&ek, &coins).unwrap();
                 assert_eq!(ciphertext, bytes(case, "c"));
                 assert_eq!(secret.expose(), bytes(case, "k"));
             }
             "decapsulation" => {
                 let secret = kem.decapsulate(&dk, &bytes(case, "c")).unwrap();
                 assert_eq!(secret.expose(), bytes(case, "k"));
-                let precomputed = kem.precompute(&dk).unwrap();
-                assert_eq!(precomputed.decapsulate(&dk, &bytes(case, "c")), Ok(secret));
             }
             "encapsulationKeyCheck" => {
                 assert_eq!(kem.check_public_key(&ek).is_ok(), case["testPassed"])
@@ -97,10 +88,9 @@ fn encapsulation_decapsulation_and_key_checks() {
 }
 
 #[test]
-fn modulus_check() {
-    let Some(file) = load("derived-modulus-check.json") else {
-        return;
-    };
+#[ignore = "needs public test data"]
+fn public_data_modulus_check() {
+    let file = load("derived-modulus-check.json");
     let cases = file.as_array().unwrap();
     assert!(cases.len() >= 9);
     for case in cases {

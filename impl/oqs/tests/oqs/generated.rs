@@ -3,19 +3,12 @@ use kemtls_oqs::{Error, Kem};
 const ML_KEM: [Kem; 3] = [Kem::MlKem512, Kem::MlKem768, Kem::MlKem1024];
 
 #[test]
-fn every_kem_round_trips_and_is_determined_by_its_coins() {
+fn every_kem_round_trips_with_fresh_randomness() {
     for &kem in Kem::ALL {
-        let (public_key, secret_key) = kem.key_pair_from_seed(&[1; 64]).unwrap();
-        assert_eq!(kem.key_pair_from_seed(&[1; 64]).unwrap().1, secret_key);
-        let (ciphertext, secret) = kem.encapsulate(&public_key, &[2; 32]).unwrap();
-        assert_eq!(
-            kem.encapsulate(&public_key, &[2; 32]).unwrap().0,
-            ciphertext
-        );
-        assert_ne!(
-            kem.encapsulate(&public_key, &[3; 32]).unwrap().0,
-            ciphertext
-        );
+        let (public_key, secret_key) = kem.generate().unwrap();
+        let (ciphertext, secret) = kem.encapsulate(&public_key).unwrap();
+        assert_ne!(kem.encapsulate(&public_key).unwrap().0, ciphertext);
+        assert_eq!(kem.key_pair_from_seed(&[1; 64]).is_ok(), kem.is_ml_kem());
         assert_eq!(
             kem.decapsulate(secret_key.expose(), &ciphertext),
             Ok(secret)
@@ -26,8 +19,8 @@ fn every_kem_round_trips_and_is_determined_by_its_coins() {
 #[test]
 fn a_damaged_ciphertext_gives_another_secret_and_no_error() {
     for &kem in Kem::ALL {
-        let (public_key, secret_key) = kem.key_pair_from_seed(&[1; 64]).unwrap();
-        let (mut ciphertext, secret) = kem.encapsulate(&public_key, &[2; 32]).unwrap();
+        let (public_key, secret_key) = kem.generate().unwrap();
+        let (mut ciphertext, secret) = kem.encapsulate(&public_key).unwrap();
         ciphertext[0] ^= 1;
         assert_ne!(
             kem.decapsulate(secret_key.expose(), &ciphertext).unwrap(),
@@ -73,19 +66,23 @@ fn ml_kem_keys_get_the_fips_203_checks() {
     }
 }
 
+#[cfg(feature = "seeded-encapsulation")]
 #[test]
 fn threads_never_draw_each_others_coins() {
     let kem = Kem::MlKem768;
     let (public_key, _) = &kem.key_pair_from_seed(&[1; 64]).unwrap();
     std::thread::scope(|scope| {
         for coin in 0..8 {
-            let (expected, _) = kem.encapsulate(public_key, &[coin; 32]).unwrap();
+            let (expected, _) = kem.encapsulate_with_coins(public_key, &[coin; 32]).unwrap();
             scope.spawn(move || {
                 for _ in 0..300 {
                     assert_eq!(
-                        kem.encapsulate(public_key, &[coin; 32]).unwrap().0,
+                        kem.encapsulate_with_coins(public_key, &[coin; 32])
+                            .unwrap()
+                            .0,
                         expected
                     );
+                    assert_ne!(kem.encapsulate(public_key).unwrap().0, expected);
                 }
             });
         }

@@ -73,6 +73,13 @@ impl Machine {
         Some(outputs)
     }
 
+    pub fn may_deliver_data(&self) -> bool {
+        match self {
+            Self::Client(_) => true,
+            Self::Server(parts) => server::may_deliver_data(&parts.2),
+        }
+    }
+
     pub fn state_name(&self) -> &'static str {
         match self {
             Self::Client(parts) => match parts.2 {
@@ -125,7 +132,7 @@ impl Machine {
         }
     }
 
-    /// Whether the peer changes its key after a message of this type (RFC 8446, section 5.1).
+    /// Whether the peer changes its key after a message of this type (RFC 9846, section 5.1).
     pub fn ends_epoch(&self, message_type: u8) -> bool {
         let by_role = match self {
             Self::Client(_) => message_type == CERTIFICATE,

@@ -47,7 +47,7 @@ pub enum Event {
     Received { epoch: Epoch, message: Bytes },
     /// It accepted a secret.
     Secret { name: SecretName, value: Bytes },
-    /// It received a record of application data.
+    /// It gave the application a record of data.
     Data { epoch: Epoch, data: Bytes },
 }
 

@@ -35,6 +35,8 @@ pub struct Reader {
     peer_has_keys: bool,
     empty_records: usize,
     early_data: usize,
+    /// Records of data that the application may not have yet.
+    held: Vec<(Epoch, Bytes)>,
 }
 
 impl Reader {
@@ -191,6 +193,7 @@ impl<C: Crypto<Bytes>> Endpoint<C> {
             });
             let outputs = self.machine.step(&self.crypto, &message)?;
             self.apply(outputs);
+            self.deliver_data();
         }
         Ok(())
     }
@@ -222,11 +225,17 @@ impl<C: Crypto<Bytes>> Endpoint<C> {
             )?;
         }
         self.reader.empty_records = 0;
-        self.data.extend_from_slice(data);
-        self.events.push(Event::Data {
-            epoch,
-            data: Bytes::of(data),
-        });
+        self.reader.held.push((epoch, Bytes::of(data)));
+        self.deliver_data();
         Ok(())
+    }
+
+    fn deliver_data(&mut self) {
+        if self.machine.may_deliver_data() {
+            for (epoch, data) in take(&mut self.reader.held) {
+                self.data.extend_from_slice(&data);
+                self.events.push(Event::Data { epoch, data });
+            }
+        }
     }
 }

@@ -7,7 +7,7 @@ use kemtls_issuer::{Leaf, Request, TestPki};
 use kemtls_oracle::spec::crypto::Peer;
 use kemtls_oracle::*;
 
-use crate::shared;
+use crate::public_data;
 
 fn server(name: &str) -> Peer<Bytes> {
     Peer::Server(name.into())
@@ -88,8 +88,9 @@ fn the_issuer_s_keys_load_for_every_kem() {
 }
 
 #[test]
-fn openssl_s_certificates_get_the_right_outcome() {
-    let Some(folder) = shared("pki") else { return };
+#[ignore = "needs public test data"]
+fn public_data_openssl_s_certificates_get_the_right_outcome() {
+    let folder = public_data("pki");
     let load = |name: &str| {
         keys::load_certificates(&folder.join(format!("{name}.cert.pem")))
             .unwrap()
@@ -122,10 +123,9 @@ fn openssl_s_certificates_get_the_right_outcome() {
 }
 
 #[test]
-fn each_form_of_an_ml_kem_key_loads_and_inconsistent_ones_do_not() {
-    let Some(folder) = shared("vectors/x509/ml-kem") else {
-        return;
-    };
+#[ignore = "needs public test data"]
+fn public_data_each_form_of_an_ml_kem_key_loads_and_inconsistent_ones_do_not() {
+    let folder = public_data("vectors/x509/ml-kem");
     let loads = |set: &str, key: String| {
         keys::load_identity(&folder.join(format!("ML-KEM-{set}.crt")), &folder.join(key)).is_ok()
     };

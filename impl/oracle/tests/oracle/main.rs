@@ -6,22 +6,17 @@ mod published;
 mod records;
 mod refusals;
 
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::env;
+use std::path::PathBuf;
 
-/// A folder of public test data, if it lies beside the checkout.
-fn shared(folder: &str) -> Option<PathBuf> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join("../../../shared")
-        .join(folder);
-    if !path.is_dir() {
-        // Unlike eprintln, this gets past the test harness.
-        let mut stderr = std::io::stderr();
-        writeln!(
-            stderr,
-            "SKIPPED: the oracle on {folder}, because that public test data is absent"
-        )
-        .unwrap();
-    }
-    path.is_dir().then_some(path)
+/// A folder of the public test data.
+fn public_data(folder: &str) -> PathBuf {
+    let beside = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../shared");
+    let path = PathBuf::from(env::var_os("KEMTLS_TEST_DATA").unwrap_or(beside.into())).join(folder);
+    assert!(
+        path.is_dir(),
+        "{} is absent; see docs/testing.md",
+        path.display()
+    );
+    path
 }

@@ -11,7 +11,7 @@ use kemtls_oracle::spec::{kdf, key_schedule};
 use kemtls_oracle::*;
 use serde_json::Value;
 
-use crate::shared;
+use crate::public_data;
 
 fn load(path: &Path) -> Value {
     serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
@@ -34,10 +34,9 @@ fn kem_where(test: impl Fn(Kem, &str) -> bool) -> Kem {
 }
 
 #[test]
-fn rfc_8448_steps() {
-    let Some(folder) = shared("vectors/rfc8448") else {
-        return;
-    };
+#[ignore = "needs public test data"]
+fn public_data_rfc_8448_steps() {
+    let folder = public_data("vectors/rfc8448");
     let (real, profile, mut checked) = (Real::default(), profile::standard(), 0);
     for entry in fs::read_dir(folder).unwrap() {
         let document = load(&entry.unwrap().path());
@@ -97,10 +96,9 @@ fn rfc_8448_steps() {
 }
 
 #[test]
-fn rfc_8448_simple_handshake_from_its_private_keys() {
-    let Some(folder) = shared("vectors/rfc8448") else {
-        return;
-    };
+#[ignore = "needs public test data"]
+fn public_data_rfc_8448_simple_handshake_from_its_private_keys() {
+    let folder = public_data("vectors/rfc8448");
     let document = load(&folder.join("section3-simple-1rtt.json"));
     let all = |name: &str| -> Vec<Bytes> {
         items(&document["steps"])
@@ -153,10 +151,9 @@ fn rfc_8448_simple_handshake_from_its_private_keys() {
 }
 
 #[test]
-fn hpke_exports() {
-    let Some(folder) = shared("vectors/hpke") else {
-        return;
-    };
+#[ignore = "needs public test data"]
+fn public_data_hpke_exports() {
+    let folder = public_data("vectors/hpke");
     let files =
         ["rfc9180-x25519-base.json", "hpke-pq-base.json"].map(|name| load(&folder.join(name)));
     let cases: Vec<_> = files.iter().flat_map(items).collect();
@@ -199,10 +196,9 @@ fn hpke_exports() {
 }
 
 #[test]
-fn ml_kem_known_answers_and_key_checks() {
-    let Some(folder) = shared("vectors/ml-kem") else {
-        return;
-    };
+#[ignore = "needs public test data"]
+fn public_data_ml_kem_known_answers_and_key_checks() {
+    let folder = public_data("vectors/ml-kem");
     let key_is_valid =
         |kem, test: &Value| kem::encapsulate(kem, &bytes(&test["ek"]), &[0; 32]).is_some();
     let files = ["acvp-keygen.json", "acvp-encapdecap.json"].map(|name| load(&folder.join(name)));

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use kemtls_evidence::{Error, Project, Result, VARIANTS};
+use kemtls_evidence::{Error, Project, Result, VARIANTS, printable};
 
 use crate::Revision;
 use crate::evidence::Evidence;
@@ -35,7 +35,7 @@ pub fn write_site(
             evidence: &evidence,
             path,
         };
-        files.insert(page.path.clone(), render(&page));
+        files.insert(page.path.clone(), printable(render(&page)));
     };
     add("index.html".into(), &index::render);
     add("mutants.html".into(), &mutants::render);

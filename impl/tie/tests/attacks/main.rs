@@ -182,19 +182,19 @@ fn a_key_stolen_afterwards_decrypts_first_data_sent_to_an_impostor() {
 }
 
 #[test]
-fn a_client_that_stored_a_copied_key_finishes_with_the_wrong_server() {
+fn a_client_that_stored_a_copied_key_finishes_with_the_wrong_server_only_by_address() {
     let pki = TestPki::generate().unwrap();
     let (client, server) = pki.configs(Variant::Pdk).unwrap();
     for trace in traces("pdk/unknown-key-share-with-copied-key") {
-        let parties = Parties {
-            client: client.clone(),
-            server_name: "attacker.example",
-            server: &|| server.clone(),
-        };
-        let replay = Replay::run(&trace, &parties, None);
-        assert!(matches!(
-            replay.only_client().connection.peer(),
-            Peer::Explicit(Credential::StoredKey)
-        ));
+        for (server_name, is_misled) in [("192.0.2.1", true), ("attacker.example", false)] {
+            let parties = Parties {
+                client: client.clone(),
+                server_name,
+                server: &|| server.clone(),
+            };
+            let replay = Replay::run(&trace, &parties, None);
+            let peer = replay.only_client().connection.peer();
+            assert_eq!(peer == Peer::Explicit(Credential::StoredKey), is_misled);
+        }
     }
 }
