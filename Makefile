@@ -1,15 +1,19 @@
 KEMTLS := target/release/kemtls
 
-.PHONY: check test test-more-algorithms prove extract bench report lint build setup
+.PHONY: check test test-public-data test-more-algorithms prove extract bench report package lint build setup
 .NOTPARALLEL:
 
 # Every claim that the installed tools can check, then the differential test, in one summary.
 check: build
-	@extraction/setup || echo "Lean could not be set up, so its theorems are not re-checked." >&2
+	@extraction/setup
 	@$(KEMTLS) check
 
 test: setup
 	@scripts/test
+
+# docs/testing.md says where the data comes from.
+test-public-data: setup
+	@scripts/test "public test data"
 
 # Apart from `test`, because these algorithms add minutes to the C build.
 test-more-algorithms: setup
@@ -31,6 +35,9 @@ bench: build
 
 report: build
 	$(KEMTLS) report target/report
+
+package: build
+	@scripts/package
 
 lint: setup
 	@scripts/lint

@@ -39,6 +39,8 @@ structure Primitives (B : Type) where
   fingerprint : PublicKey B → B
   validate_chain : Peer B → List (CertificateEntry B) → Result (PublicKey B) alert.Alert
   covers_name : List (CertificateEntry B) → B → Bool
+  has_exact_name : List (CertificateEntry B) → B → Bool
+  is_signed_with : List (CertificateEntry B) → List u16 → Bool
 
 instance {B : Type} : Crypto.AssociatedTypes (Primitives B) B := {}
 
@@ -63,6 +65,8 @@ instance {B : Type} : Crypto (Primitives B) B where
   fingerprint c key := pure (c.fingerprint key)
   validate_chain c peer chain := pure (c.validate_chain peer chain)
   covers_name c chain name := pure (c.covers_name chain name)
+  has_exact_name c chain name := pure (c.has_exact_name chain name)
+  is_signed_with c chain schemes := pure (c.is_signed_with chain schemes)
 
 structure HkdfPrimitives where
   extract : Hash → (salt input : Bytes) → Bytes

@@ -87,7 +87,7 @@ end Lists
 
 section Recursion
 
-open authentication server.negotiation handshake base.list
+open authentication server.negotiation server.identity handshake base.list
 
 variable {B : Type} (c : Primitives B)
 
@@ -103,26 +103,22 @@ theorem authentication.has_no_extensions.total (chain : List (message.Certificat
     simp only [split_first, splitFirst, pure_bind, ih]
     rfl
 
-derive_total is_listed is_wanted
+derive_total is_wanted
 
-noncomputable def server.negotiation.find_identity.fn (profile : profile.Profile) (identities : List (Identity B))
-    (schemes : List u16) (wanted : Wanted B) : Maybe (Identity B) :=
-  match identities with
-  | [] => .None
-  | identity :: others =>
-    if is_listed.fn profile identity schemes && is_wanted.fn c identity wanted then .Some identity
-    else server.negotiation.find_identity.fn profile others schemes wanted
+noncomputable def server.identity.only.fn (profile : profile.Profile) (identities : List (Identity B))
+    (wanted : Wanted B) : List (Identity B) :=
+  identities.filter (is_wanted.fn c profile · wanted)
 
-theorem server.negotiation.find_identity.total (profile : profile.Profile)
-    (identities : List (Identity B)) (schemes : List u16) (wanted : Wanted B) :
-    find_identity B (Primitives B) c profile identities schemes wanted =
-      pure (find_identity.fn c profile identities schemes wanted) := by
+theorem server.identity.only.total (profile : profile.Profile) (identities : List (Identity B))
+    (wanted : Wanted B) :
+    server.identity.only B (Primitives B) c profile identities wanted =
+      pure (server.identity.only.fn c profile identities wanted) := by
   induction identities with
-  | nil => rw [find_identity]; rfl
+  | nil => rw [server.identity.only]; rfl
   | cons identity others ih =>
-    rw [find_identity]
-    simp only [split_first, splitFirst, pure_bind, ih, is_listed.total, is_wanted.total,
-      rust_primitives.hax.logical_op.and, find_identity.fn, apply_ite pure]
+    rw [server.identity.only]
+    simp only [split_first, splitFirst, pure_bind, ih, is_wanted.total, server.identity.only.fn, List.filter_cons]
+    cases is_wanted.fn c profile identity wanted <;> rfl
 
 def server.negotiation.common_protocol.fn (ours theirs : List B) : Result (Maybe B) alert.Alert :=
   match ours with

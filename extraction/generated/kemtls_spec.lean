@@ -1192,7 +1192,7 @@ end kemtls_spec.extension
 
 namespace kemtls_spec.handshake
 
---  RFC 8446, section 4.2: no extension occurs twice.
+--  RFC 9846, section 4.3: no extension occurs twice.
 @[spec]
 def require_distinct (B : Type)
     (extensions :
@@ -1214,7 +1214,7 @@ end kemtls_spec.handshake
 
 namespace kemtls_spec.kdf
 
---  HkdfLabel (RFC 8446, section 7.1).
+--  HkdfLabel (RFC 9846, section 7.1).
 @[spec]
 def hkdf_label
     (label : kemtls_spec.base.bytes.Bytes)
@@ -1701,7 +1701,7 @@ def decode_kem_encapsulation (body : kemtls_spec.base.bytes.Bytes) :
     | (core_models.option.Option.None ) => do
       (pure core_models.option.Option.None)
 
---  RFC 8446, section 4.5.
+--  RFC 9846, section 4.6.
 @[spec]
 def decode_end_of_early_data (body : kemtls_spec.base.bytes.Bytes) :
     RustM
@@ -1718,7 +1718,7 @@ def decode_end_of_early_data (body : kemtls_spec.base.bytes.Bytes) :
     | (core_models.option.Option.None ) => do
       (pure core_models.option.Option.None)
 
---  RFC 8446, section 4.6.3.
+--  RFC 9846, section 4.7.3.
 @[spec]
 def decode_key_update (body : kemtls_spec.base.bytes.Bytes) :
     RustM
@@ -1740,7 +1740,7 @@ end kemtls_spec.codec.messages
 
 namespace kemtls_spec.message
 
---  The SHA-256 of "HelloRetryRequest" (RFC 8446, section 4.1.3).
+--  The SHA-256 of "HelloRetryRequest" (RFC 9846, section 4.2.3).
 @[spec]
 def retry_random (_ : rust_primitives.hax.Tuple0) :
     RustM kemtls_spec.base.bytes.Bytes := do
@@ -1854,6 +1854,7 @@ structure Connection (B : Type) where
   exporter : B
   read_key : (kemtls_spec.output.TrafficKey B)
   write_key : (kemtls_spec.output.TrafficKey B)
+  awaits_update : Bool
 
 --  What the server's Finished fixes.
 structure ServerSecrets (B : Type) where
@@ -2068,7 +2069,7 @@ class Hkdf (Self : Type)
     u16 ->
     RustM (core_models.option.Option kemtls_spec.base.bytes.Bytes))
 
---  HKDF-Expand-Label (RFC 8446, section 7.1).
+--  HKDF-Expand-Label (RFC 9846, section 7.1).
 @[spec]
 def expand_label
     (H : Type)
@@ -2473,6 +2474,7 @@ structure Config (B : Type) where
   schemes : (kemtls_spec.base.list.List u16)
   ca_schemes : (kemtls_spec.base.list.List u16)
   server_name : B
+  by_address : Bool
   send_server_name : Bool
   protocols : (kemtls_spec.base.list.List B)
   identity : (core_models.option.Option (kemtls_spec.handshake.Identity B))
@@ -2485,6 +2487,15 @@ end kemtls_spec.client
 
 
 namespace kemtls_spec.client.hello
+
+--  P14: nothing else tells the holder of a stored key whom the client meant.
+@[spec]
+def names_the_server (B : Type) (config : (kemtls_spec.client.Config B)) :
+    RustM Bool := do
+  ((← (!? (kemtls_spec.client.Config.by_address config)))
+    &&? (← ((kemtls_spec.client.Config.send_server_name config)
+      ||? (← (kemtls_spec.alert.is_present (kemtls_spec.crypto.PublicKey B)
+        (kemtls_spec.client.Config.stored_key config))))))
 
 --  Whether the one ChangeCipherSpec of compatibility mode is still to be sent.
 @[spec]
@@ -2777,6 +2788,16 @@ class Crypto (Self : Type) (B : Type)
     (kemtls_spec.base.list.List (kemtls_spec.message.CertificateEntry B)) ->
     B ->
     RustM Bool)
+  has_exact_name (Self) (B) :
+    (Self ->
+    (kemtls_spec.base.list.List (kemtls_spec.message.CertificateEntry B)) ->
+    B ->
+    RustM Bool)
+  is_signed_with (Self) (B) :
+    (Self ->
+    (kemtls_spec.base.list.List (kemtls_spec.message.CertificateEntry B)) ->
+    (kemtls_spec.base.list.List u16) ->
+    RustM Bool)
 
 end kemtls_spec.crypto
 
@@ -2860,7 +2881,7 @@ def hello_extensions
                   (← (kemtls_spec.base.list.Impl.empty
                     (kemtls_spec.base.list.Entry (kemtls_spec.extension.Body B))
                     rust_primitives.hax.Tuple0.mk))
-                  (kemtls_spec.client.Config.send_server_name config)
+                  (← (names_the_server B config))
                   (← (kemtls_spec.extension.extension B
                     kemtls_spec.extension.SERVER_NAME
                     (kemtls_spec.extension.Body.HostName
@@ -3067,7 +3088,7 @@ def session_id
   else do
     (kemtls_spec.crypto.empty B C c)
 
---  RFC 8446, section 4.1.3: the checks that ServerHello and HelloRetryRequest share.
+--  RFC 9846, section 4.2.3: the checks that ServerHello and HelloRetryRequest share.
 @[spec]
 def check_hello
     (B : Type)
@@ -3106,41 +3127,51 @@ def check_hello
         | (core_models.result.Result.Ok  version) => do
           match
             (← (kemtls_spec.alert.require
-              (← (version ==? kemtls_spec.profile.TLS_1_3))
-              kemtls_spec.alert.Alert.IllegalParameter))
+              (← ((kemtls_spec.message.ServerHello.legacy_version hello)
+                ==? kemtls_spec.profile.TLS_1_2))
+              kemtls_spec.alert.Alert.ProtocolVersion))
           with
             | (core_models.result.Result.Ok  _) => do
               match
                 (← (kemtls_spec.alert.require
-                  (← (kemtls_spec.crypto.Crypto.equal
-                    C
-                    B
-                    c
-                    (kemtls_spec.message.ServerHello.session_id hello)
-                    (← (session_id B C c config randomness))))
+                  (← (version ==? kemtls_spec.profile.TLS_1_3))
                   kemtls_spec.alert.Alert.IllegalParameter))
               with
                 | (core_models.result.Result.Ok  _) => do
-                  let suite_is_right : Bool ←
-                    match (kemtls_spec.client.Offer.retry_suite offer) with
-                      | (core_models.option.Option.Some  suite) => do
-                        ((kemtls_spec.message.ServerHello.suite hello)
-                          ==? suite)
-                      | (core_models.option.Option.None ) => do
-                        (kemtls_spec.base.list.contains
-                          (kemtls_spec.client.Config.suites config)
-                          (kemtls_spec.message.ServerHello.suite hello));
                   match
                     (← (kemtls_spec.alert.require
-                      suite_is_right
+                      (← (kemtls_spec.crypto.Crypto.equal
+                        C
+                        B
+                        c
+                        (kemtls_spec.message.ServerHello.session_id hello)
+                        (← (session_id B C c config randomness))))
                       kemtls_spec.alert.Alert.IllegalParameter))
                   with
                     | (core_models.result.Result.Ok  _) => do
-                      (kemtls_spec.alert.require
-                        (← ((kemtls_spec.message.ServerHello.compression_method
-                            hello)
-                          ==? (0 : u8)))
-                        kemtls_spec.alert.Alert.IllegalParameter)
+                      let suite_is_right : Bool ←
+                        match (kemtls_spec.client.Offer.retry_suite offer) with
+                          | (core_models.option.Option.Some  suite) => do
+                            ((kemtls_spec.message.ServerHello.suite hello)
+                              ==? suite)
+                          | (core_models.option.Option.None ) => do
+                            (kemtls_spec.base.list.contains
+                              (kemtls_spec.client.Config.suites config)
+                              (kemtls_spec.message.ServerHello.suite hello));
+                      match
+                        (← (kemtls_spec.alert.require
+                          suite_is_right
+                          kemtls_spec.alert.Alert.IllegalParameter))
+                      with
+                        | (core_models.result.Result.Ok  _) => do
+                          (kemtls_spec.alert.require
+                            (←
+                            ((kemtls_spec.message.ServerHello.compression_method
+                                hello)
+                              ==? (0 : u8)))
+                            kemtls_spec.alert.Alert.IllegalParameter)
+                        | (core_models.result.Result.Err  err) => do
+                          (pure (core_models.result.Result.Err err))
                     | (core_models.result.Result.Err  err) => do
                       (pure (core_models.result.Result.Err err))
                 | (core_models.result.Result.Err  err) => do
@@ -3264,7 +3295,7 @@ end kemtls_spec.extension
 
 namespace kemtls_spec.client.hello
 
---  RFC 8446, section 4.2: a server only answers what was offered, and each in its place.
+--  RFC 9846, section 4.3: a server only answers what was offered, and each in its place.
 @[spec]
 def check_answers (B : Type)
     (profile : kemtls_spec.profile.Profile)
@@ -3630,7 +3661,7 @@ end kemtls_spec.codec.extensions
 
 namespace kemtls_spec.codec.messages
 
---  RFC 8446, section 4.1.2.
+--  RFC 9846, section 4.2.2.
 @[spec]
 def encode_client_hello
     (profile : kemtls_spec.profile.Profile)
@@ -3765,7 +3796,7 @@ def decode_client_hello
     | (core_models.option.Option.None ) => do
       (pure core_models.option.Option.None)
 
---  RFC 8446, sections 4.1.3 and 4.1.4.
+--  RFC 9846, sections 4.2.3 and 4.2.4.
 @[spec]
 def encode_server_hello
     (profile : kemtls_spec.profile.Profile)
@@ -3871,7 +3902,7 @@ def decode_server_hello
     | (core_models.option.Option.None ) => do
       (pure core_models.option.Option.None)
 
---  RFC 8446, section 4.3.1.
+--  RFC 9846, section 4.4.1.
 @[spec]
 def decode_encrypted_extensions
     (profile : kemtls_spec.profile.Profile)
@@ -3896,7 +3927,7 @@ def decode_encrypted_extensions
     | (core_models.option.Option.None ) => do
       (pure core_models.option.Option.None)
 
---  RFC 8446, section 4.3.2.
+--  RFC 9846, section 4.4.2.
 @[spec]
 def encode_certificate_request
     (profile : kemtls_spec.profile.Profile)
@@ -4036,7 +4067,7 @@ instance Impl :
   put := (Impl.put_hoisted)
   take := (Impl.take_hoisted)
 
---  RFC 8446, section 4.4.2.
+--  RFC 9846, section 4.5.1.
 @[spec]
 def encode_certificate
     (profile : kemtls_spec.profile.Profile)
@@ -4109,7 +4140,7 @@ def decode_certificate
     | (core_models.option.Option.None ) => do
       (pure core_models.option.Option.None)
 
---  RFC 8446, section 4.6.1.
+--  RFC 9846, section 4.7.1.
 @[spec]
 def encode_new_session_ticket
     (profile : kemtls_spec.profile.Profile)
@@ -4576,7 +4607,7 @@ end kemtls_spec.client.finish
 
 namespace kemtls_spec.handshake
 
---  RFC 8446, section 4.4.1: what stands for the first ClientHello after HelloRetryRequest.
+--  RFC 9846, section 4.1: what stands for the first ClientHello after HelloRetryRequest.
 @[spec]
 def message_hash
     (B : Type)
@@ -4604,7 +4635,7 @@ end kemtls_spec.handshake
 
 namespace kemtls_spec.client.hello
 
---  C1R_retry_hello: the second ClientHello (RFC 8446, section 4.1.4; P13).
+--  C1R_retry_hello: the second ClientHello (RFC 9846, section 4.2.4; P13).
 @[spec]
 def retry_hello
     (B : Type)
@@ -4848,7 +4879,7 @@ def expand
     C
     B c hash secret label context (← (kemtls_spec.profile.hash_length hash)))
 
---  Derive-Secret (RFC 8446, section 7.1).
+--  Derive-Secret (RFC 9846, section 7.1).
 @[spec]
 def derive_secret
     (B : Type)
@@ -4957,7 +4988,8 @@ def connect
       (main := (kemtls_spec.handshake.Progress.secret progress))
       (exporter := exporter)
       (read_key := read_key)
-      (write_key := write_key));
+      (write_key := write_key)
+      (awaits_update := false));
   (pure (rust_primitives.hax.Tuple2.mk connection outputs))
 
 end kemtls_spec.connected
@@ -5575,8 +5607,7 @@ def read_server_hello
                                         kemtls_spec.extension.EARLY_DATA)))
                                       (client_authenticated := false)
                                       (server_name := (← if
-                                      (kemtls_spec.client.Config.send_server_name
-                                        config) then do
+                                      (← (names_the_server B config)) then do
                                         (pure (core_models.option.Option.Some
                                           (← (kemtls_spec.base.copy B
                                             (kemtls_spec.client.Config.server_name
@@ -6395,7 +6426,7 @@ end kemtls_spec.client.finish
 
 namespace kemtls_spec.key_schedule
 
---  RFC 8446, section 7.2.
+--  RFC 9846, section 7.2.
 @[spec]
 def updated_traffic_secret
     (B : Type)
@@ -6441,7 +6472,7 @@ def updated
       (kemtls_spec.output.TrafficKey.suite key)
       (kemtls_spec.output.TrafficKey.secret key))))))
 
---  RFC 8446, section 4.6.3.
+--  RFC 9846, section 4.7.3: a request is not repeated while one is unanswered.
 @[spec]
 def send_key_update
     (B : Type)
@@ -6467,7 +6498,12 @@ def send_key_update
       kemtls_spec.alert.Alert)
     := do
   let request : u8 ←
-    if request_update then do (pure (1 : u8)) else do (pure (0 : u8));
+    if
+    (← (request_update &&? (← (!? (Connection.awaits_update connection))))) then
+    do
+      (pure (1 : u8))
+    else do
+      (pure (0 : u8));
   match
     (← (kemtls_spec.handshake.encode B C
       c
@@ -6486,9 +6522,13 @@ def send_key_update
           (kemtls_spec.output.Output.WriteKey
             (← (kemtls_spec.base.copy (kemtls_spec.output.TrafficKey B)
               write_key))));
+      let awaits_update : Bool ←
+        (request_update ||? (Connection.awaits_update connection));
+      let connection : (Connection B) :=
+        {connection with write_key := write_key};
       (pure (core_models.result.Result.Ok
         (rust_primitives.hax.Tuple2.mk
-          {connection with write_key := write_key}
+          {connection with awaits_update := awaits_update}
           outputs)))
     | (core_models.result.Result.Err  err) => do
       (pure (core_models.result.Result.Err err))
@@ -6564,6 +6604,8 @@ def read_key_update
             (← (kemtls_spec.base.copy (kemtls_spec.output.TrafficKey B)
               read_key))));
       let connection : (Connection B) := {connection with read_key := read_key};
+      let connection : (Connection B) :=
+        {connection with awaits_update := false};
       match
         (← (answer_key_update B C
           c
@@ -6629,7 +6671,7 @@ end kemtls_spec.client
 
 namespace kemtls_spec.key_schedule
 
---  The record key and IV (RFC 8446, section 7.3).
+--  The record key and IV (RFC 9846, section 7.3).
 @[spec]
 def traffic_keys
     (B : Type)
@@ -6671,7 +6713,7 @@ def traffic_keys
       (12 : u16));
   (pure (rust_primitives.hax.Tuple2.mk key iv))
 
---  TLS-Exporter (RFC 8446, section 7.5). `secret` is `exp master` or `e exp master`.
+--  TLS-Exporter (RFC 9846, section 7.5). `secret` is `exp master` or `e exp master`.
 @[spec]
 def exported_key
     (B : Type)
@@ -7679,9 +7721,99 @@ def check_cookie
 end kemtls_spec.server.hello
 
 
-namespace kemtls_spec.server.negotiation
+namespace kemtls_spec.server.identity
 
-def SSL_3_0 : u16 := (768 : u16)
+--  RFC 9846, section 4.3.3.
+@[spec]
+def ca_schemes
+    (B : Type)
+    [trait_constr_ca_schemes_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_ca_schemes_i0 : core_models.clone.Clone B ]
+    (hello : (kemtls_spec.message.ClientHello B))
+    (schemes : (kemtls_spec.base.list.List u16)) :
+    RustM (kemtls_spec.base.list.List u16) := do
+  match
+    (← (kemtls_spec.extension.listed B
+      (kemtls_spec.message.ClientHello.extensions hello)
+      kemtls_spec.extension.SIGNATURE_ALGORITHMS_CERT))
+  with
+    | (core_models.option.Option.Some  ca_schemes) => do (pure ca_schemes)
+    | (core_models.option.Option.None ) => do
+      (kemtls_spec.base.copy (kemtls_spec.base.list.List u16) schemes)
+
+inductive Wanted (B : Type) : Type
+| Kem : (kemtls_spec.base.list.List u16) -> Wanted (B : Type)
+| Name : (core_models.option.Option B) -> Wanted (B : Type)
+| ExactName : (core_models.option.Option B) -> Wanted (B : Type)
+| Signatures : (kemtls_spec.base.list.List u16) -> Wanted (B : Type)
+| Fingerprint : B -> Wanted (B : Type)
+
+@[spec]
+def is_wanted
+    (B : Type)
+    (C : Type)
+    [trait_constr_is_wanted_associated_type_i0 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_is_wanted_i0 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (profile : kemtls_spec.profile.Profile)
+    (identity : (kemtls_spec.handshake.Identity B))
+    (wanted : (Wanted B)) :
+    RustM Bool := do
+  match wanted with
+    | (Wanted.Kem  schemes) => do
+      (kemtls_spec.authentication.is_listed B profile identity schemes)
+    | (Wanted.Name  (core_models.option.Option.Some  name)) => do
+      (kemtls_spec.crypto.Crypto.covers_name
+        C
+        B c (kemtls_spec.handshake.Identity.chain identity) name)
+    | (Wanted.ExactName  (core_models.option.Option.Some  name)) => do
+      (kemtls_spec.crypto.Crypto.has_exact_name
+        C
+        B c (kemtls_spec.handshake.Identity.chain identity) name)
+    | (Wanted.Name  (core_models.option.Option.None )) => do (pure true)
+    | (Wanted.ExactName  (core_models.option.Option.None )) => do (pure true)
+    | (Wanted.Signatures  schemes) => do
+      (kemtls_spec.crypto.Crypto.is_signed_with
+        C
+        B c (kemtls_spec.handshake.Identity.chain identity) schemes)
+    | (Wanted.Fingerprint  fingerprint) => do
+      (kemtls_spec.crypto.Crypto.equal
+        C
+        B
+        c
+        (← (kemtls_spec.crypto.Crypto.fingerprint
+          C
+          B c (kemtls_spec.handshake.Identity.public_key identity)))
+        fingerprint)
+
+@[spec]
+def first
+    (B : Type)
+    [trait_constr_first_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_first_i0 : core_models.clone.Clone B ]
+    (identities :
+    (kemtls_spec.base.list.List (kemtls_spec.handshake.Identity B))) :
+    RustM (core_models.option.Option (kemtls_spec.handshake.Identity B)) := do
+  match
+    (← (kemtls_spec.base.list.split_first (kemtls_spec.handshake.Identity B)
+      identities))
+  with
+    | (core_models.option.Option.Some  ⟨identity, _others⟩) => do
+      (pure (core_models.option.Option.Some identity))
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+end kemtls_spec.server.identity
+
+
+namespace kemtls_spec.server.negotiation
 
 --  The extensions that every ClientHello must have.
 structure Offered (B : Type) where
@@ -7721,7 +7853,7 @@ def check_hello
           match
             (← (kemtls_spec.alert.require
               (← ((← ((kemtls_spec.message.ClientHello.legacy_version hello)
-                  >? SSL_3_0))
+                  ==? kemtls_spec.profile.TLS_1_2))
                 &&? (← (kemtls_spec.base.list.contains
                   versions
                   kemtls_spec.profile.TLS_1_3))))
@@ -7846,40 +7978,6 @@ def no_identity
     (pure kemtls_spec.alert.Alert.HandshakeFailure)
   else do
     (pure kemtls_spec.alert.Alert.UnsupportedCertificate)
-
-inductive Wanted (B : Type) : Type
-| Name : B -> Wanted (B : Type)
-| Fingerprint : B -> Wanted (B : Type)
-| Any : Wanted (B : Type)
-
-@[spec]
-def is_wanted
-    (B : Type)
-    (C : Type)
-    [trait_constr_is_wanted_associated_type_i0 :
-      kemtls_spec.crypto.Crypto.AssociatedTypes
-      C
-      B]
-    [trait_constr_is_wanted_i0 : kemtls_spec.crypto.Crypto C B ]
-    (c : C)
-    (identity : (kemtls_spec.handshake.Identity B))
-    (wanted : (Wanted B)) :
-    RustM Bool := do
-  match wanted with
-    | (Wanted.Name  name) => do
-      (kemtls_spec.crypto.Crypto.covers_name
-        C
-        B c (kemtls_spec.handshake.Identity.chain identity) name)
-    | (Wanted.Fingerprint  fingerprint) => do
-      (kemtls_spec.crypto.Crypto.equal
-        C
-        B
-        c
-        (← (kemtls_spec.crypto.Crypto.fingerprint
-          C
-          B c (kemtls_spec.handshake.Identity.public_key identity)))
-        fingerprint)
-    | (Wanted.Any ) => do (pure true)
 
 end kemtls_spec.server.negotiation
 
@@ -8615,7 +8713,7 @@ def confirm_client
     | (core_models.result.Result.Err  err) => do
       (pure (core_models.result.Result.Err err))
 
---  RFC 8446, section 4.5.
+--  RFC 9846, section 4.6.
 @[spec]
 def end_early_data
     (B : Type)
@@ -8711,7 +8809,7 @@ end kemtls_spec.server.finish
 
 namespace kemtls_spec.server.hello
 
---  S1R_request_retry (RFC 8446, section 4.1.4).
+--  S1R_request_retry (RFC 9846, section 4.2.4).
 @[spec]
 def request_retry
     (B : Type)
@@ -9391,6 +9489,22 @@ def accept_first_hello
 end kemtls_spec.server.hello
 
 
+namespace kemtls_spec.server
+
+--  Whether data that has arrived may go to the application. Anyone can send a client's certificate,
+--  so 0-RTT data that came with one waits for that client's Finished, and is dropped without it.
+@[spec]
+def may_deliver_data (B : Type) (state : (State B)) : RustM Bool := do
+  match state with
+    | (State.WaitEndOfEarlyData  progress _) => do
+      (!? (kemtls_spec.handshake.Session.client_authenticated
+        (kemtls_spec.handshake.Progress.session progress)))
+    | (State.Connected  _) => do (pure true)
+    | _ => do (pure false)
+
+end kemtls_spec.server
+
+
 namespace kemtls_spec.authentication
 
 @[spec]
@@ -10011,44 +10125,138 @@ def read_certificate
 end kemtls_spec.server.finish
 
 
-namespace kemtls_spec.server.negotiation
+namespace kemtls_spec.server.identity
 
---  The first wanted identity whose KEM the client lists.
 @[spec]
-def find_identity
+def only
     (B : Type)
     (C : Type)
-    [trait_constr_find_identity_associated_type_i0 :
+    [trait_constr_only_associated_type_i0 :
       core_models.clone.Clone.AssociatedTypes
       B]
-    [trait_constr_find_identity_i0 : core_models.clone.Clone B ]
-    [trait_constr_find_identity_associated_type_i1 :
+    [trait_constr_only_i0 : core_models.clone.Clone B ]
+    [trait_constr_only_associated_type_i1 :
       kemtls_spec.crypto.Crypto.AssociatedTypes
       C
       B]
-    [trait_constr_find_identity_i1 : kemtls_spec.crypto.Crypto C B ]
+    [trait_constr_only_i1 : kemtls_spec.crypto.Crypto C B ]
     (c : C)
     (profile : kemtls_spec.profile.Profile)
     (identities :
     (kemtls_spec.base.list.List (kemtls_spec.handshake.Identity B)))
-    (schemes : (kemtls_spec.base.list.List u16))
     (wanted : (Wanted B)) :
-    RustM (core_models.option.Option (kemtls_spec.handshake.Identity B)) := do
+    RustM (kemtls_spec.base.list.List (kemtls_spec.handshake.Identity B)) := do
   match
     (← (kemtls_spec.base.list.split_first (kemtls_spec.handshake.Identity B)
       identities))
   with
     | (core_models.option.Option.Some  ⟨identity, others⟩) => do
-      if
-      (← ((← (kemtls_spec.authentication.is_listed B profile identity schemes))
-        &&? (← (is_wanted B C c identity wanted)))) then do
-        (pure (core_models.option.Option.Some identity))
-      else do
-        (find_identity B C c profile others schemes wanted)
+      let is_kept : Bool ← (is_wanted B C c profile identity wanted);
+      let
+        kept_others : (kemtls_spec.base.list.List
+          (kemtls_spec.handshake.Identity B)) ←
+        (only B C c profile others wanted);
+      (kemtls_spec.base.list.Impl.concat (kemtls_spec.handshake.Identity B)
+        (← (kemtls_spec.base.list.Impl.push_if
+          (kemtls_spec.handshake.Identity B)
+          (← (kemtls_spec.base.list.Impl.empty
+            (kemtls_spec.handshake.Identity B) rust_primitives.hax.Tuple0.mk))
+          is_kept
+          identity))
+        kept_others)
     | (core_models.option.Option.None ) => do
-      (pure core_models.option.Option.None)
+      (kemtls_spec.base.list.Impl.empty (kemtls_spec.handshake.Identity B)
+        rust_primitives.hax.Tuple0.mk)
 partial_fixpoint
 
+--  P14: a stored key serves only the names in its certificate, or a client that names no server.
+@[spec]
+def find_stored_identity
+    (B : Type)
+    (C : Type)
+    [trait_constr_find_stored_identity_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_find_stored_identity_i0 : core_models.clone.Clone B ]
+    [trait_constr_find_stored_identity_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_find_stored_identity_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (config : (kemtls_spec.server.Config B))
+    (hello : (kemtls_spec.message.ClientHello B))
+    (schemes : (kemtls_spec.base.list.List u16)) :
+    RustM (core_models.option.Option (kemtls_spec.handshake.Identity B)) := do
+  let profile : kemtls_spec.profile.Profile :=
+    (kemtls_spec.server.Config.profile config);
+  match
+    (← (kemtls_spec.extension.stored_key B
+      (kemtls_spec.message.ClientHello.extensions hello)
+      profile))
+  with
+    | (core_models.option.Option.Some  stored) => do
+      let
+        usable : (kemtls_spec.base.list.List
+          (kemtls_spec.handshake.Identity B)) ←
+        (only B C
+          c
+          profile
+          (kemtls_spec.server.Config.identities config)
+          (Wanted.Kem
+            (← (kemtls_spec.base.copy (kemtls_spec.base.list.List u16)
+              schemes))));
+      let
+        held : (kemtls_spec.base.list.List (kemtls_spec.handshake.Identity B)) ←
+        (only B C
+          c
+          profile
+          usable
+          (Wanted.Fingerprint
+            (kemtls_spec.extension.StoredKey.fingerprint stored)));
+      (first B
+        (← (only B C
+          c
+          profile
+          held
+          (Wanted.Name
+            (← (kemtls_spec.extension.host_name B
+              (kemtls_spec.message.ClientHello.extensions hello)))))))
+    | (core_models.option.Option.None ) => do
+      (pure core_models.option.Option.None)
+
+--  The wanted identities, or all of them if none is.
+@[spec]
+def prefer
+    (B : Type)
+    (C : Type)
+    [trait_constr_prefer_associated_type_i0 :
+      core_models.clone.Clone.AssociatedTypes
+      B]
+    [trait_constr_prefer_i0 : core_models.clone.Clone B ]
+    [trait_constr_prefer_associated_type_i1 :
+      kemtls_spec.crypto.Crypto.AssociatedTypes
+      C
+      B]
+    [trait_constr_prefer_i1 : kemtls_spec.crypto.Crypto C B ]
+    (c : C)
+    (profile : kemtls_spec.profile.Profile)
+    (identities :
+    (kemtls_spec.base.list.List (kemtls_spec.handshake.Identity B)))
+    (wanted : (Wanted B)) :
+    RustM (kemtls_spec.base.list.List (kemtls_spec.handshake.Identity B)) := do
+  let
+    preferred : (kemtls_spec.base.list.List
+      (kemtls_spec.handshake.Identity B)) ←
+    (only B C c profile identities wanted);
+  if
+  (← (kemtls_spec.base.list.Impl.is_empty (kemtls_spec.handshake.Identity B)
+    preferred)) then do
+    (pure identities)
+  else do
+    (pure preferred)
+
+--  For a full handshake. The client must list its KEM. The rest are preferences, the strongest first.
 @[spec]
 def choose_identity
     (B : Type)
@@ -10067,30 +10275,45 @@ def choose_identity
     (hello : (kemtls_spec.message.ClientHello B))
     (schemes : (kemtls_spec.base.list.List u16)) :
     RustM (core_models.option.Option (kemtls_spec.handshake.Identity B)) := do
-  let named : (core_models.option.Option (kemtls_spec.handshake.Identity B)) ←
-    match
-      (← (kemtls_spec.extension.host_name B
-        (kemtls_spec.message.ClientHello.extensions hello)))
-    with
-      | (core_models.option.Option.Some  name) => do
-        (find_identity B C
-          c
-          (kemtls_spec.server.Config.profile config)
-          (kemtls_spec.server.Config.identities config)
-          schemes
-          (Wanted.Name name))
-      | (core_models.option.Option.None ) => do
-        (pure core_models.option.Option.None);
-  match named with
-    | (core_models.option.Option.Some  identity) => do
-      (pure (core_models.option.Option.Some identity))
-    | (core_models.option.Option.None ) => do
-      (find_identity B C
-        c
-        (kemtls_spec.server.Config.profile config)
-        (kemtls_spec.server.Config.identities config)
-        schemes
-        Wanted.Any)
+  let profile : kemtls_spec.profile.Profile :=
+    (kemtls_spec.server.Config.profile config);
+  let usable : (kemtls_spec.base.list.List (kemtls_spec.handshake.Identity B)) ←
+    (only B C
+      c
+      profile
+      (kemtls_spec.server.Config.identities config)
+      (Wanted.Kem
+        (← (kemtls_spec.base.copy (kemtls_spec.base.list.List u16) schemes))));
+  let named : (kemtls_spec.base.list.List (kemtls_spec.handshake.Identity B)) ←
+    (prefer B C
+      c
+      profile
+      usable
+      (Wanted.Name
+        (← (kemtls_spec.extension.host_name B
+          (kemtls_spec.message.ClientHello.extensions hello)))));
+  let
+    verifiable : (kemtls_spec.base.list.List
+      (kemtls_spec.handshake.Identity B)) ←
+    (prefer B C
+      c
+      profile
+      named
+      (Wanted.Signatures (← (ca_schemes B hello schemes))));
+  let exact : (kemtls_spec.base.list.List (kemtls_spec.handshake.Identity B)) ←
+    (prefer B C
+      c
+      profile
+      verifiable
+      (Wanted.ExactName
+        (← (kemtls_spec.extension.host_name B
+          (kemtls_spec.message.ClientHello.extensions hello)))));
+  (first B exact)
+
+end kemtls_spec.server.identity
+
+
+namespace kemtls_spec.server.negotiation
 
 @[spec]
 def common_protocol
@@ -10197,7 +10420,11 @@ def choose
         | (core_models.result.Result.Ok  ⟨first_suite, _⟩) => do
           match
             (← (kemtls_spec.alert.present (kemtls_spec.handshake.Identity B)
-              (← (choose_identity B C c config hello schemes))
+              (← (kemtls_spec.server.identity.choose_identity B C
+                c
+                config
+                hello
+                schemes))
               (← (no_identity
                 (kemtls_spec.server.Config.profile config)
                 schemes))))
@@ -10206,21 +10433,11 @@ def choose
               let
                 stored_identity : (core_models.option.Option
                   (kemtls_spec.handshake.Identity B)) ←
-                match
-                  (← (kemtls_spec.extension.stored_key B
-                    (kemtls_spec.message.ClientHello.extensions hello)
-                    (kemtls_spec.server.Config.profile config)))
-                with
-                  | (core_models.option.Option.Some  stored) => do
-                    (find_identity B C
-                      c
-                      (kemtls_spec.server.Config.profile config)
-                      (kemtls_spec.server.Config.identities config)
-                      schemes
-                      (Wanted.Fingerprint
-                        (kemtls_spec.extension.StoredKey.fingerprint stored)))
-                  | (core_models.option.Option.None ) => do
-                    (pure core_models.option.Option.None);
+                (kemtls_spec.server.identity.find_stored_identity B C
+                  c
+                  config
+                  hello
+                  schemes);
               match
                 (← (choose_protocol B C
                   c
@@ -10329,7 +10546,7 @@ def read_hello
     | (core_models.result.Result.Err  err) => do
       (pure (core_models.result.Result.Err err))
 
---  RFC 8446, section 4.1.2; P13.
+--  RFC 9846, section 4.2.2; P13.
 @[spec]
 def read_second_hello
     (B : Type)

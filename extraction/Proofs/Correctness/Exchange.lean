@@ -36,6 +36,7 @@ def Setup.client : client.Config B where
   schemes := setup.schemes
   ca_schemes := [setup.caScheme]
   server_name := setup.name
+  by_address := false
   send_server_name := true
   protocols := []
   identity := if setup.mutualAuth then .Some setup.clientIdentity else .None

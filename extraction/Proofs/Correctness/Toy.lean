@@ -31,6 +31,8 @@ noncomputable def primitives : Primitives Bytes where
   fingerprint _ := [0]
   validate_chain _ _ := .Ok ⟨.MlKem768, [0]⟩
   covers_name _ _ := true
+  has_exact_name _ _ := true
+  is_signed_with _ _ := true
 
 def identity : handshake.Identity Bytes := ⟨[⟨[0], []⟩], ⟨.MlKem768, [0]⟩, [0]⟩
 

@@ -21,16 +21,17 @@ attribute [-simp] handshake.encode.fn
 
 open client.hello client.parameters client.finish in
 attribute [local simp] client.receive.fn send_hello.fn encapsulate_to_stored_key.fn encapsulate_to_key.fn
-  accept_stored_secret.fn hello_extensions.fn session_id.fn encode_hello.fn offer_early_certificate.fn
+  accept_stored_secret.fn names_the_server.fn hello_extensions.fn session_id.fn encode_hello.fn offer_early_certificate.fn
   send_early_certificate.fn offer_early_data.fn read_hello.fn check_hello.fn check_answers.fn
   owes_change_cipher_spec.fn read_server_hello.fn early_input.fn transcript_before_hello.fn
   read_encrypted_extensions.fn read_certificate_request.fn encapsulate_to_server.fn suitable_chain.fn
   answer_request.fn read_encapsulation.fn send_client_finished.fn confirm_server.fn
   confirm_stored_key_server.fn end_early_data.fn send_end_of_early_data.fn
 
-open server.hello server.negotiation server.answer server.finish in
+open server.hello server.identity server.negotiation server.answer server.finish in
 attribute [local simp] server.receive.fn server.authenticates_clients.fn server.requires_client_auth.fn
-  SSL_3_0 check_hello.fn first_common.fn choose.fn choose_identity.fn is_wanted.fn find_identity.fn
+  check_hello.fn first_common.fn choose.fn choose_identity.fn find_stored_identity.fn is_wanted.fn
+  server.identity.only.fn server.identity.first.fn
   choose_protocol.fn read_hello.fn encapsulate_to_share.fn accept_first_hello.fn offers_early_records.fn
   choose_handshake.fn open_stored_key.fn answer_hello.fn request_certificate.fn read_early_certificate.fn
   encapsulate_to_client.fn answer_without_certificate.fn answer_stored_key.fn authenticate_early_client.fn
@@ -42,6 +43,11 @@ attribute [local simp] server.receive.fn server.authenticates_clients.fn server.
   ⟨rfl, rfl, rfl⟩
 
 variable {B : Type} {c : Primitives B} {setup : Setup B}
+
+@[local simp] private theorem prefer_only_choice {profile identity wanted} :
+    server.identity.prefer.fn c profile [identity] wanted = [identity] := by
+  unfold server.identity.prefer.fn server.identity.only.fn
+  cases kept : server.identity.is_wanted.fn c profile identity wanted <;> simp only [List.filter, kept] <;> rfl
 
 set_option hygiene false in
 /-- Evaluates the step at the head of the goal, and names the messages that it sends. -/

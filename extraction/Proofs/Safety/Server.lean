@@ -42,30 +42,35 @@ variable {c config coins} {raw : B} {p : Progress B} {pending : Pending B} {know
 
 attribute [local simp] KeyedFromMain answer.send_encapsulation.fn
 
-theorem find_identity_mem {profile identities schemes wanted identity}
-    (found : negotiation.find_identity.fn c profile identities schemes wanted = .Some identity) :
-    identity ∈ identities := by
-  induction identities with
-  | nil => contradiction
-  | cons first others ih =>
-    rw [negotiation.find_identity.fn] at found
-    split at found <;> simp_all
+theorem only_subset {profile identities wanted} : identity.only.fn c profile identities wanted ⊆ identities :=
+  fun _ kept => (List.mem_filter.1 kept).1
 
-theorem choose_identity_mem {hello schemes identity}
-    (found : negotiation.choose_identity.fn c config hello schemes = .Some identity) :
-    identity ∈ config.identities := by
-  unfold negotiation.choose_identity.fn at found
+theorem prefer_subset {profile identities wanted} : identity.prefer.fn c profile identities wanted ⊆ identities := by
+  unfold identity.prefer.fn
+  dsimp only
+  split
+  · exact List.Subset.refl _
+  · exact only_subset
+
+theorem first_mem {identities : List (Identity B)} {chosen} (found : identity.first.fn identities = .Some chosen) :
+    chosen ∈ identities := by
+  cases identities <;> cases found
+  exact .head _
+
+theorem stored_identity_mem {hello schemes chosen}
+    (found : identity.find_stored_identity.fn c config hello schemes = .Some chosen) :
+    chosen ∈ config.identities := by
+  unfold identity.find_stored_identity.fn at found
   dsimp only at found
-  repeat' split at found
-  all_goals first | exact find_identity_mem found | (cases found; exact find_identity_mem ‹_›)
+  cases offer : extension.stored_key.fn hello.extensions config.profile <;> rw [offer] at found
+  · exact only_subset (only_subset (only_subset (first_mem found)))
+  · contradiction
 
 theorem choose_post {hello schemes} : Post (negotiation.choose.fn c config hello schemes) (OwnChoice config) := by
   unfold negotiation.choose.fn
-  refine .skip fun _ => .skip fun _ => post_andThen.2 <| post_present.2 fun identity found => ?_
-  dsimp only
-  split <;> refine .skip fun _ => post_ok.2 ⟨choose_identity_mem found, fun _ stored => ?_⟩
-  · exact find_identity_mem stored
-  · contradiction
+  refine .skip fun _ => .skip fun _ => post_andThen.2 <| post_present.2 fun _ found =>
+    .skip fun _ => post_ok.2 ⟨?_, fun _ => stored_identity_mem⟩
+  exact only_subset (prefer_subset (prefer_subset (prefer_subset (first_mem found))))
 
 theorem share_post {shares group refusal} :
     Post (alert.present.fn (hello.encapsulate_to_share.fn c coins shares group) refusal)

@@ -15,6 +15,7 @@ mod plot;
 mod report;
 mod scaling;
 mod setup;
+mod tunnel;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -42,11 +43,14 @@ struct Arguments {
     /// The child process of the memory measurement.
     #[arg(long, hide = true)]
     hold: Option<String>,
+    /// A child process of the tunnel.
+    #[arg(long, hide = true)]
+    tunnel_end: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Part {
-    /// The five ratios that have targets.
+    /// The ratios of handshakes and bulk data to their baselines.
     Ratios,
     /// CPU time of every variant.
     Cpu,
@@ -54,6 +58,8 @@ enum Part {
     Tcp,
     /// Idle memory, and ten times the connections and the chain.
     Scaling,
+    /// A tunnel's CPU time for 1 GB, and its memory at 1,000 and 10,000 connections.
+    Tunnel,
     /// Differential-test cases per second.
     Difftest,
     /// Bytes on the wire.
@@ -92,6 +98,7 @@ impl Part {
             Self::Scaling => {
                 scaling::connections(report).and_then(|()| scaling::chain_size(report, effort))
             }
+            Self::Tunnel => tunnel::run(report, effort),
             Self::Difftest => difftest::run(report, effort),
             Self::Bytes => bytes::run(report),
             #[cfg(target_os = "linux")]
@@ -119,6 +126,9 @@ fn main() -> ExitCode {
 fn run(arguments: Arguments) -> Result<()> {
     if let Some(crowd) = &arguments.hold {
         return scaling::hold(crowd);
+    }
+    if let Some(orders) = &arguments.tunnel_end {
+        return tunnel::end(orders);
     }
     if cfg!(debug_assertions) {
         eprintln!("This is not a release build, so its times mean nothing.");

@@ -103,13 +103,21 @@ fn our_client_command_passes() {
     let conform = format!("conform client {SERVER_KEYS} --client-ca ca.pem --timeout 60 {cases}");
     let client = "client 127.0.0.1:{port} --ca ca.pem --cert client.pem --key client.key \
                   --stored-key server.pub --early-data";
-    let mut command = kemtls(pki.path(), &conform);
-    command.args(["--", KEMTLS]).args(client.split_whitespace());
-    let output = command.output().unwrap();
-    assert!(output.status.success(), "{output:?}");
-    let skipped = "    1  the client does not offer this group\n";
-    assert!(text(&output.stdout).contains(skipped), "{output:?}");
-    assert!(text(&output.stdout).ends_with(" 0 failed, 1 skipped\n"));
+    let run = |options: &str| {
+        let mut command = kemtls(pki.path(), &conform);
+        command.args(["--", KEMTLS]).args(client.split_whitespace());
+        let output = command.args(options.split_whitespace()).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        text(&output.stdout).to_owned()
+    };
+    let report = run("--resend-early-data");
+    assert!(
+        report.contains("    1  the client does not offer this group\n"),
+        "{report}"
+    );
+    assert!(report.ends_with(" 0 failed, 1 skipped\n"), "{report}");
+    // It then hangs up wherever its 0-RTT data is declined, which is no fault.
+    assert!(run("").contains(" 0 failed"));
 }
 
 #[test]

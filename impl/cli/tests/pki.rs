@@ -91,7 +91,7 @@ fn a_refusal_is_one_line_and_changes_no_file() {
             "keygen --out new.key --public-out leaf.pub",
             "leaf.pub: already exists",
         ),
-        ("keygen --out new.key --algorithm rsa", "unknown algorithm"),
+        ("keygen --out new.key --algorithm dsa", "unknown algorithm"),
         (
             "cert ca --key root.key --name Root --out root.pem",
             "root.pem: already exists",

@@ -9,6 +9,7 @@ use kemtls_oracle::{Alert, Endpoint, Epoch, Event, Failure, SecretName, TrafficK
 use crate::deviant::Deviant;
 use crate::observation::{Ending, Observation, contains};
 use crate::scenario::{Config, Script};
+use crate::value::Part;
 use crate::wire::Sealer;
 
 /// Our application data. It follows every fault, so a peer that repeats it let the fault through.
@@ -55,7 +56,7 @@ pub(crate) struct Pace {
 
 struct Conversation<'a> {
     script: &'a Script,
-    driver: Endpoint<Deviant>,
+    driver: Endpoint<Deviant<'a>>,
     sealer: Sealer,
     seen: Observation,
     unread: Vec<u8>,
@@ -189,7 +190,10 @@ impl Conversation<'_> {
             Some(Failure::Received(description)) => return Some(Ending::of_alert(description)),
             Some(Failure::Sent(alert)) => alert,
             None if was_closed => return self.stray_alert(record).map(Ending::of_alert),
-            None => return None,
+            None => {
+                self.seen.records_read += 1;
+                return None;
+            }
         };
         let last_event = self.driver.events()[events..].last();
         Some(if matches!(last_event, Some(Event::Received { .. })) {
@@ -243,6 +247,10 @@ impl Conversation<'_> {
         }
         self.seen.echoed = contains(&self.driver.take_data(), CANARY);
         self.seen.close_notify = self.driver.peer_closed();
+        let mut schedule = self.driver.crypto().schedule();
+        self.seen.trace = std::mem::take(&mut schedule.trace);
+        self.seen.transcript = Part::all_in(&schedule.messages);
+        drop(schedule);
         self.seen.fired = self.driver.crypto().forger().fired;
         self.seen
     }

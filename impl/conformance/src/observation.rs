@@ -11,6 +11,7 @@ use kemtls_oracle::spec::message::{ClientHello, Message, ServerHello, retry_rand
 use kemtls_oracle::{Alert, Bytes, Profile};
 
 use crate::process::is_crash;
+use crate::value::{Part, Trace};
 
 /// The protected length of an unpadded Finished, under SHA-256 and SHA-384.
 const FINISHED_RECORDS: [usize; 2] = [53, 69];
@@ -84,6 +85,11 @@ pub(crate) struct Observation {
     /// The tamper was carried out.
     pub fired: bool,
     pub duration: Duration,
+    /// How many of the peer's records we took before the end.
+    pub records_read: usize,
+    /// What we computed, and the messages that we hashed.
+    pub trace: Trace,
+    pub transcript: Vec<Part>,
 }
 
 pub(crate) fn contains(haystack: &[u8], needle: &[u8]) -> bool {
@@ -153,6 +159,15 @@ impl Observation {
         ];
         let sent = extensions.into_iter().filter(|(code, _)| is_sent(*code));
         sent.map(|(_, name)| name).collect()
+    }
+
+    pub fn early_data_was_declined(&self) -> bool {
+        self.client_hello()
+            .is_some_and(|hello| has(&hello.extensions, EARLY_DATA))
+            && self
+                .session
+                .as_ref()
+                .is_some_and(|it| !it.early_data_accepted)
     }
 
     fn status(&self) -> Option<ExitStatus> {

@@ -38,18 +38,12 @@ impl Manners {
     };
 }
 
-/// What passed over a connection, in order.
-#[derive(Clone)]
-pub(crate) enum Exchange {
-    Sent(Vec<u8>),
-    Received(Input),
-}
-
 /// One connection, with what it takes to play it back.
 #[derive(Clone)]
 pub(crate) struct Meeting {
     pub seen: Observation,
-    pub record: Vec<Exchange>,
+    /// What the peer sent, or did not.
+    pub record: Vec<Input>,
     pub coins: Coins,
 }
 
@@ -84,7 +78,7 @@ impl Peer {
 struct Tcp {
     stream: TcpStream,
     process: Option<Process>,
-    record: Vec<Exchange>,
+    record: Vec<Input>,
 }
 
 type Attempt = Result<Tcp, Box<Observation>>;
@@ -155,7 +149,6 @@ impl Link for Tcp {
             }
             let _ = self.stream.write_all(segment);
         }
-        self.record.push(Exchange::Sent(segments.concat()));
     }
 
     fn receive(&mut self, wait: Duration) -> Input {
@@ -173,7 +166,7 @@ impl Link for Tcp {
             Err(ErrorKind::WouldBlock | ErrorKind::TimedOut) => Input::Silent,
             Ok(0) | Err(_) => Input::Closed,
         };
-        self.record.push(Exchange::Received(input.clone()));
+        self.record.push(input.clone());
         input
     }
 
@@ -186,46 +179,33 @@ impl Link for Tcp {
     }
 }
 
-/// Plays a recorded connection back, for as long as the tester says what it said then.
+/// Plays the peer's side of a recorded connection back, whatever the tester says this time.
 pub(crate) struct Playback<'a> {
-    rest: &'a [Exchange],
-    said_something_new: bool,
-    /// The tester went on to wait for an answer that the recording cannot give.
-    pub ran_out: bool,
+    answers: Vec<&'a Input>,
+    /// What the tester had sent each time that it listened, since the time before.
+    pub flights: Vec<Vec<u8>>,
+    unheard: Vec<u8>,
 }
 
 impl<'a> Playback<'a> {
-    pub fn new(record: &'a [Exchange]) -> Self {
+    pub fn new(record: &'a [Input]) -> Self {
         Playback {
-            rest: record,
-            said_something_new: false,
-            ran_out: false,
+            answers: record.iter().rev().collect(),
+            flights: Vec::new(),
+            unheard: Vec::new(),
         }
     }
 }
 
 impl Link for Playback<'_> {
     fn send(&mut self, segments: &[Vec<u8>]) {
-        let recorded = match self.rest.split_first() {
-            Some((Exchange::Sent(bytes), rest)) => {
-                self.rest = rest;
-                bytes.as_slice()
-            }
-            _ => &[],
-        };
-        self.said_something_new |= segments.concat() != recorded;
+        self.unheard.extend(segments.concat());
     }
 
     fn receive(&mut self, _wait: Duration) -> Input {
-        match self.rest.split_first() {
-            Some((Exchange::Received(input), rest)) if !self.said_something_new => {
-                self.rest = rest;
-                input.clone()
-            }
-            _ => {
-                self.ran_out = true;
-                Input::Closed
-            }
+        if !self.unheard.is_empty() {
+            self.flights.push(std::mem::take(&mut self.unheard));
         }
+        self.answers.pop().cloned().unwrap_or(Input::Closed)
     }
 }

@@ -208,7 +208,9 @@ impl Survey {
             (control.target, control.tamper) = (Target::Finished, ABORT);
             self.meet(&control, self.pace(true)).seen.close_notify
         };
+        // A careful client gives up when its 0-RTT data is declined, rather than send it twice.
         seen.exit_failed()
+            && !seen.early_data_was_declined()
             && !seen.signs().contains(&Sign::Echo)
             && (!seen.close_notify || closes_regardless())
     }

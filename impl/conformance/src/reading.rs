@@ -3,93 +3,7 @@
 use kemtls_oracle::spec::profile::{AuthSecret, Hash, HpkeSuite, standard_hpke};
 use kemtls_oracle::{Bytes, Profile};
 
-/// A departure that no profile can express.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Quirk {
-    NoSSe,
-    NoSSs,
-    NoSSc,
-    HelloNotHashed,
-    RetryNotHashed,
-    RequestNotHashed,
-    CertificateNotHashed,
-    EarlyCertificateNotHashed,
-    EncapsulationNotHashed,
-    ContextsSwapped,
-    EmptyContext,
-    ContextInInfo,
-    AuthenticatedRolesSwapped,
-    AuthenticatedEndsAtCertificate,
-    AuthenticatedEndsAtServerHello,
-    FinishedFromTraffic,
-    FinishedFromPreviousSecret,
-    FinishedSkipsEncapsulation,
-    FinishedSkipsFinished,
-    TrafficRolesSwapped,
-    ClientLabelsOnly,
-    TrafficEndsAtFirstFinished,
-    TrafficEndsBeforeFinished,
-    EarlyCertificateUnderEarlyTraffic,
-    FingerprintOfBareKey,
-}
-
-impl Quirk {
-    fn description(self) -> &'static str {
-        match self {
-            Quirk::NoSSe => "SSe is left out of the key schedule",
-            Quirk::NoSSs => "SSs is left out of the key schedule",
-            Quirk::NoSSc => "SSc is left out of the key schedule",
-            Quirk::HelloNotHashed => "ClientHello is left out of the transcript",
-            Quirk::RetryNotHashed => "HelloRetryRequest is left out of the transcript",
-            Quirk::RequestNotHashed => "CertificateRequest is left out of the transcript",
-            Quirk::CertificateNotHashed => "Certificate is left out of the transcript",
-            Quirk::EarlyCertificateNotHashed => {
-                "the early Certificate is left out of the transcript (P10)"
-            }
-            Quirk::EncapsulationNotHashed => "KEMEncapsulation is left out of the transcript",
-            Quirk::ContextsSwapped => "the HPKE export contexts of SSs and SSc are swapped",
-            Quirk::EmptyContext => "the HPKE export context is empty",
-            Quirk::ContextInInfo => "the context string is in the HPKE info, not in the export",
-            Quirk::AuthenticatedRolesSwapped => {
-                "the labels \"c ahs traffic\" and \"s ahs traffic\" are swapped"
-            }
-            Quirk::AuthenticatedEndsAtCertificate => {
-                "the transcript of the ahs traffic secrets ends before KEMEncapsulation"
-            }
-            Quirk::AuthenticatedEndsAtServerHello => {
-                "the transcript of the ahs traffic secrets ends with ServerHello"
-            }
-            Quirk::FinishedFromTraffic => {
-                "the Finished keys come from the traffic secrets, as in RFC 9846"
-            }
-            Quirk::FinishedFromPreviousSecret => {
-                "the Finished keys come from the secret before the Main secret"
-            }
-            Quirk::FinishedSkipsEncapsulation => {
-                "the transcript of Finished lacks KEMEncapsulation"
-            }
-            Quirk::FinishedSkipsFinished => {
-                "the transcript of the later Finished lacks the earlier one"
-            }
-            Quirk::TrafficRolesSwapped => {
-                "the labels \"c ap traffic\" and \"s ap traffic\" are swapped"
-            }
-            Quirk::ClientLabelsOnly => "both directions use the client's handshake traffic labels",
-            Quirk::TrafficEndsAtFirstFinished => {
-                "the transcript of both application traffic secrets ends with the first Finished (P6)"
-            }
-            Quirk::TrafficEndsBeforeFinished => {
-                "the transcript of each application traffic secret ends before its Finished (P6)"
-            }
-            Quirk::EarlyCertificateUnderEarlyTraffic => {
-                "the early Certificate is under \"c e traffic\" (P9)"
-            }
-            Quirk::FingerprintOfBareKey => {
-                "the fingerprint covers the bare key, not its SubjectPublicKeyInfo (P2)"
-            }
-        }
-    }
-}
+use crate::slip::Slip;
 
 /// One difference from a profile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -108,27 +22,24 @@ pub(crate) enum Departure {
     Aead(u16),
     Info(&'static str),
     ExportLength(u16),
-    Quirk(Quirk),
-    /// This quirk in place of all those so far.
-    OnlyQuirk(Quirk),
+    /// One that no profile can express.
+    Slip(Slip),
+    /// This slip in place of all those so far.
+    OnlySlip(Slip),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Reading {
     pub profile: Profile,
-    pub quirks: Vec<Quirk>,
+    pub slips: Vec<Slip>,
 }
 
 impl Reading {
     pub fn of(profile: &Profile) -> Reading {
         Reading {
             profile: profile.clone(),
-            quirks: Vec::new(),
+            slips: Vec::new(),
         }
-    }
-
-    pub fn has(&self, quirk: Quirk) -> bool {
-        self.quirks.contains(&quirk)
     }
 
     pub fn with(mut self, departure: Departure) -> Reading {
@@ -165,9 +76,9 @@ impl Reading {
                     ..suite
                 });
             }
-            Departure::Quirk(quirk) if self.quirks.contains(&quirk) => {}
-            Departure::OnlyQuirk(quirk) => self.quirks = vec![quirk],
-            Departure::Quirk(quirk) => self.quirks.push(quirk),
+            Departure::Slip(slip) if self.slips.contains(&slip) => {}
+            Departure::Slip(slip) => self.slips.push(slip),
+            Departure::OnlySlip(slip) => self.slips = vec![slip],
         }
         self
     }
@@ -181,7 +92,7 @@ impl Reading {
         });
         let mut differences: Vec<_> = changed.collect();
         differences.extend(label_pattern(&self.profile, base).map(String::from));
-        differences.extend(self.quirks.iter().map(|quirk| quirk.description().into()));
+        differences.extend(self.slips.iter().map(Slip::to_string));
         differences
     }
 }

@@ -11,6 +11,7 @@ use kemtls_oracle::{
 };
 
 use crate::case::{Flow, Role, Target};
+use crate::deviant::Memo;
 use crate::reading::Reading;
 use crate::reference::stand_in;
 use crate::tamper::{Change, Choice, Field, Tamper, Wire};
@@ -109,6 +110,7 @@ pub(crate) struct Script {
     pub key_updates: &'static [bool],
     /// Data is sent as soon as there is a key for it.
     pub writes_at_once: bool,
+    pub memo: Option<Arc<Memo>>,
 }
 
 impl Script {
@@ -145,6 +147,7 @@ impl Script {
                 Target::Finished if spans => &[false],
                 _ => &[],
             },
+            memo: None,
             writes_at_once: plan.chooses(Choice::DataAtOnce)
                 || matches!((plan.target, tamper), (Target::Finished, Tamper::Omit)),
         }

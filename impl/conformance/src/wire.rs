@@ -22,7 +22,7 @@ pub(crate) struct Sealer {
     sent_ahead: usize,
 }
 
-type Driver = Endpoint<Deviant>;
+type Driver<'a> = Endpoint<Deviant<'a>>;
 
 fn with_payload(like: &Outgoing, payload: &[u8]) -> Outgoing {
     Outgoing {

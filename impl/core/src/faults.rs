@@ -92,6 +92,7 @@ mod enabled {
         AnyChangeCipherSpec "any-change-cipher-spec" "ChangeCipherSpec is dropped whatever it holds and whenever it comes."
         UnlimitedEmptyRecords "unlimited-empty-records" "Empty records are not counted."
         UnansweredKeyUpdate "unanswered-key-update" "A requested KeyUpdate is not sent."
+        RepeatedUpdateRequest "repeated-update-request" "An update is requested while a request is unanswered."
     }
 
     /// For `skip-certificate-check`: digs the ML-KEM key out of a certificate that was refused.

@@ -201,7 +201,7 @@ impl Session {
             "the connection has had all the key updates that it may",
         )?;
         self.send_unhashed(&encode_key_update(request_update && !self.awaits_update))?;
-        self.awaits_update |= request_update;
+        self.awaits_update |= request_update && !planted!(self.common(), RepeatedUpdateRequest);
         self.write_key.iter_mut().for_each(Protection::update);
         Ok(())
     }

@@ -1,11 +1,12 @@
 //! What the sans-IO API promises. The bytes are the differential test's business.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use kemtls_core::provider::ReplayGuard;
 use kemtls_core::{
     Alert, ClientConfig, ClientConnection, Connection, Credential, EarlyDataPolicy,
-    EarlyDataStatus, Error, Peer, ServerConfig, ServerConnection, State, Variant,
+    EarlyDataStatus, Error, Event, Observer, Peer, ServerConfig, ServerConnection, State, Variant,
 };
 use kemtls_issuer::TestPki;
 
@@ -236,4 +237,78 @@ fn an_unusable_configuration_is_refused_with_its_cause() {
             .contains("the limit is 65535")
     );
     assert!(refusal(|config| _ = config.provider.auth_kems.remove(0)).contains("stored key"));
+}
+
+fn early_data_configs(variant: Variant) -> (ClientConfig, ServerConfig) {
+    struct AlwaysNew;
+    impl ReplayGuard for AlwaysNew {
+        fn is_first_use(&self, _: &[u8; 32]) -> bool {
+            true
+        }
+    }
+    let (mut client, mut server) = configs(variant);
+    client.max_early_data = 100;
+    server.early_data = Some(EarlyDataPolicy::new(100, Arc::new(AlwaysNew)));
+    (client, server)
+}
+
+#[test]
+fn early_data_beside_a_certificate_waits_for_the_clients_finished_or_is_dropped() {
+    for finishes in [true, false] {
+        let (mut client, mut server) = start(early_data_configs(Variant::PdkMutual));
+        client
+            .early_data()
+            .unwrap()
+            .write_replayable(b"early")
+            .unwrap();
+        deliver(&mut client, &mut server).unwrap();
+        assert_eq!(server.take_early_data(), None);
+        if finishes {
+            settle(&mut client, &mut server).unwrap();
+        } else {
+            server.read_eof().unwrap_err();
+        }
+        let data = server
+            .take_early_data()
+            .map(|data| data.accept_replay_risk());
+        assert_eq!(data, finishes.then(|| b"early".to_vec()));
+    }
+}
+
+#[test]
+fn no_key_protects_more_records_of_data_than_its_limit() {
+    #[derive(Default)]
+    struct Updates(AtomicUsize);
+    impl Observer for Updates {
+        fn observe(&self, event: Event<'_>) {
+            if matches!(
+                event,
+                Event::Sent {
+                    name: "KeyUpdate",
+                    ..
+                }
+            ) {
+                self.0.fetch_add(1, Relaxed);
+            }
+        }
+    }
+    let (mut client, server) = early_data_configs(Variant::Pdk);
+    (client.common.records_per_key, client.common.max_fragment) = (3, 10);
+    let mut early = start((client.clone(), server.clone())).0;
+    let mut writer = early.early_data().unwrap();
+    let counts = [1, 100, 100].map(|length| writer.write_replayable(&vec![0; length]).unwrap());
+    assert_eq!(counts, [1, 20, 0]);
+
+    let updates = Arc::new(Updates::default());
+    client.stored_key = None;
+    client.common.observer = Some(updates.clone());
+    let (mut client, mut server) = start((client, server));
+    deliver(&mut client, &mut server).unwrap();
+    deliver(&mut server, &mut client).unwrap();
+    client.implicit_writer().unwrap().write(&[7; 100]).unwrap();
+    settle(&mut client, &mut server).unwrap();
+    assert_eq!(
+        (updates.0.load(Relaxed), server.plaintext()),
+        (3, &[7; 100][..])
+    );
 }

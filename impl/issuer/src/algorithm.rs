@@ -3,8 +3,9 @@
 use std::fmt;
 use std::str::FromStr;
 
-use der::asn1::ObjectIdentifier;
+use der::asn1::{Any, ObjectIdentifier};
 use kemtls::KemAlgorithm;
+use x509_cert::spki::AlgorithmIdentifierOwned;
 
 use crate::Error;
 
@@ -53,6 +54,13 @@ impl SignatureAlgorithm {
     /// The OID of its signatures, which but for ECDSA and RSA is also that of its keys.
     pub(crate) fn oid(self) -> ObjectIdentifier {
         ObjectIdentifier::new_unwrap(self.name_and_oid().1)
+    }
+
+    pub(crate) fn identifier(self) -> AlgorithmIdentifierOwned {
+        AlgorithmIdentifierOwned {
+            oid: self.oid(),
+            parameters: (self == Self::Rsa).then(Any::null),
+        }
     }
 
     fn name_and_oid(self) -> (&'static str, &'static str) {

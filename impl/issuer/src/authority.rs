@@ -1,6 +1,6 @@
 //! A certificate authority.
 
-use der::asn1::{Any, BitString};
+use der::asn1::BitString;
 use der::referenced::OwnedToRef;
 use der::{Decode, Document, Encode};
 use kemtls::pki_types::CertificateDer;
@@ -31,15 +31,25 @@ pub struct Authority {
     key: KeyPair,
     /// Its own certificate first.
     pub(crate) chain: Chain,
-    issuer: Issuer,
+    pub(crate) issuer: Issuer,
     path_length: Option<u8>,
 }
 
 /// How a CA is named in what it issues.
 #[derive(Debug)]
-struct Issuer {
-    name: Name,
+pub(crate) struct Issuer {
+    pub(crate) name: Name,
     key_identifier: SubjectKeyIdentifier,
+}
+
+impl Issuer {
+    pub(crate) fn extension(&self) -> Result<Extension, Error> {
+        let identifier = AuthorityKeyIdentifier {
+            key_identifier: Some(self.key_identifier.0.clone()),
+            ..AuthorityKeyIdentifier::default()
+        };
+        extension((false, &identifier))
+    }
 }
 
 impl Authority {
@@ -136,7 +146,7 @@ impl Authority {
 
 pub(crate) fn parse(der: &[u8]) -> Result<Certificate, Error> {
     Certificate::from_der(der)
-        .map_err(|error| Error::new(format!("malformed CA certificate: {error}")))
+        .map_err(|error| Error::new(format!("malformed certificate: {error}")))
 }
 
 fn sign(
@@ -154,13 +164,9 @@ fn sign(
     }
     let subject_identifier =
         SubjectKeyIdentifier::try_from(spki.owned_to_ref()).map_err(Error::new)?;
-    let authority_identifier = AuthorityKeyIdentifier {
-        key_identifier: Some(issuer.key_identifier.0.clone()),
-        ..AuthorityKeyIdentifier::default()
-    };
     let identifiers = vec![
         extension((false, &subject_identifier))?,
-        extension((false, &authority_identifier))?,
+        issuer.extension()?,
     ];
     let contents = Contents {
         issuer: issuer.name.clone(),
@@ -247,9 +253,6 @@ impl EncodePublicKey for SigningKey<'_> {
 
 impl DynSignatureAlgorithmIdentifier for SigningKey<'_> {
     fn signature_algorithm_identifier(&self) -> spki::Result<AlgorithmIdentifierOwned> {
-        Ok(AlgorithmIdentifierOwned {
-            oid: self.algorithm.oid(),
-            parameters: (self.algorithm == SignatureAlgorithm::Rsa).then(Any::null),
-        })
+        Ok(self.algorithm.identifier())
     }
 }

@@ -30,6 +30,11 @@ pub fn write_certificates(path: &Path, certificates: &[CertificateDer<'_>]) -> R
     create(path, &blocks.collect::<Result<String, _>>()?, false)
 }
 
+/// Writes a revocation list that is in DER.
+pub fn write_revocation_list(path: &Path, list: &[u8]) -> Result<(), Error> {
+    create(path, &encode("X509 CRL", list)?, false)
+}
+
 fn encode(label: &str, der: &[u8]) -> Result<String, Error> {
     pem::encode_string(label, LineEnding::LF, der).map_err(Error::new)
 }

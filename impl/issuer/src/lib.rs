@@ -26,6 +26,7 @@ mod authority;
 pub mod files;
 mod key_pair;
 mod request;
+mod revocation;
 mod signer;
 mod test_pki;
 

@@ -19,7 +19,7 @@ use x509_cert::time::{Time, Validity};
 
 use crate::Error;
 
-const HOUR: Duration = Duration::from_secs(60 * 60);
+pub(crate) const HOUR: Duration = Duration::from_secs(60 * 60);
 /// RFC 5280's `ub-common-name`.
 const MAX_COMMON_NAME: usize = 64;
 
@@ -147,11 +147,6 @@ impl Request {
         if self.not_after <= self.not_before {
             return Err(Error::new("the validity period ends before it begins"));
         }
-        let time = |time| {
-            let date = DateTime::from_system_time(time);
-            date.map(Time::from)
-                .map_err(|_| Error::new("the validity period must lie in the years 1970 to 9999"))
-        };
         Ok(Validity::new(time(self.not_before)?, time(self.not_after)?))
     }
 
@@ -217,6 +212,12 @@ impl Request {
         all.extend(self.extensions.iter().cloned());
         Ok(all)
     }
+}
+
+pub(crate) fn time(time: SystemTime) -> Result<Time, Error> {
+    let date = DateTime::from_system_time(time);
+    date.map(Time::from)
+        .map_err(|_| Error::new("the validity period must lie in the years 1970 to 9999"))
 }
 
 /// Encodes a pair of criticality and value.

@@ -6,7 +6,7 @@ use chacha20poly1305::ChaCha20Poly1305;
 use kemtls_spec::key_schedule::traffic_keys;
 use kemtls_spec::profile::{TLS_AES_128_GCM_SHA256, TLS_AES_256_GCM_SHA384};
 
-use crate::{Real, TrafficKey};
+use crate::{Bytes, Real, TrafficKey};
 
 /// The content type change_cipher_spec.
 pub const CHANGE_CIPHER_SPEC: u8 = 20;
@@ -21,9 +21,11 @@ pub const APPLICATION_DATA: u8 = 23;
 pub const HEADER: usize = 5;
 /// The most content that a record may hold.
 pub const MAX_CONTENT: usize = 1 << 14;
-const TAG: usize = 16;
+/// The length of every AEAD's tag.
+pub const TAG: usize = 16;
 
-fn header(content_type: u8, length: usize) -> [u8; HEADER] {
+/// A record's first bytes. Panics if the length does not fit in 16 bits.
+pub fn header(content_type: u8, length: usize) -> [u8; HEADER] {
     let [high, low] = u16::try_from(length)
         .expect("a record's length field has 16 bits")
         .to_be_bytes();
@@ -35,6 +37,38 @@ pub fn plaintext(content_type: u8, payload: &[u8]) -> Vec<u8> {
     [&header(content_type, payload.len()), payload].concat()
 }
 
+/// How an endpoint protects its records. A tester can depart from the defaults.
+pub trait Protection {
+    /// A whole record, even one above the limit. Panics if its length does not fit in 16 bits.
+    fn seal(&self, key: &TrafficKey, sequence: u64, inner: &[u8]) -> Vec<u8> {
+        let (header, (aead_key, nonce)) = (
+            header(APPLICATION_DATA, inner.len() + TAG),
+            key_and_nonce(key, sequence),
+        );
+        [
+            &header[..],
+            &aead_seal(key.suite, &aead_key, &nonce, &header, inner),
+        ]
+        .concat()
+    }
+
+    /// The TLSInnerPlaintext of a whole record, if it decrypts.
+    fn decrypt(&self, key: &TrafficKey, sequence: u64, record: &[u8]) -> Option<Vec<u8>> {
+        let ((header, body), (aead_key, nonce)) = (
+            record.split_at_checked(HEADER)?,
+            key_and_nonce(key, sequence),
+        );
+        aead_open(key.suite, &aead_key, &nonce, header, body)
+    }
+}
+
+impl Protection for Real {}
+
+/// A TLSInnerPlaintext.
+pub fn pad(content_type: u8, payload: &[u8], padding: usize) -> Vec<u8> {
+    [payload, &[content_type], &vec![0; padding]].concat()
+}
+
 /// A protected record, even one above the limit. Panics if its length does not fit in 16 bits.
 pub fn seal(
     key: &TrafficKey,
@@ -43,28 +77,7 @@ pub fn seal(
     payload: &[u8],
     padding: usize,
 ) -> Vec<u8> {
-    let inner = [payload, &[content_type], &vec![0; padding]].concat();
-    let header = header(APPLICATION_DATA, inner.len() + TAG);
-    let sealed = crypt(
-        key,
-        sequence,
-        Direction::Seal,
-        Payload {
-            msg: &inner,
-            aad: &header,
-        },
-    );
-    [
-        &header[..],
-        &sealed.expect("the AEADs take far longer messages"),
-    ]
-    .concat()
-}
-
-/// The TLSInnerPlaintext of a whole record, if it decrypts.
-pub fn decrypt(key: &TrafficKey, sequence: u64, record: &[u8]) -> Option<Vec<u8>> {
-    let (aad, msg) = record.split_at_checked(HEADER)?;
-    crypt(key, sequence, Direction::Open, Payload { msg, aad })
+    Real::default().seal(key, sequence, &pad(content_type, payload, padding))
 }
 
 /// The content type and content of a TLSInnerPlaintext, unless it is all padding.
@@ -75,7 +88,7 @@ pub fn unpad(inner: &[u8]) -> Option<(u8, &[u8])> {
 
 /// The content type and content of a whole record, if it decrypts and has them.
 pub fn open(key: &TrafficKey, sequence: u64, record: &[u8]) -> Option<(u8, Vec<u8>)> {
-    unpad(&decrypt(key, sequence, record)?)
+    unpad(&Real::default().decrypt(key, sequence, record)?)
         .map(|(content_type, content)| (content_type, content.to_vec()))
 }
 
@@ -84,12 +97,7 @@ enum Direction {
     Open,
 }
 
-fn crypt(
-    key: &TrafficKey,
-    sequence: u64,
-    direction: Direction,
-    payload: Payload,
-) -> Option<Vec<u8>> {
+fn key_and_nonce(key: &TrafficKey, sequence: u64) -> (Bytes, Vec<u8>) {
     let (aead_key, iv) = traffic_keys(&Real::default(), key.suite, &key.secret);
     let mut nonce = iv.to_vec();
     nonce
@@ -97,10 +105,31 @@ fn crypt(
         .rev()
         .zip(sequence.to_le_bytes())
         .for_each(|(byte, mask)| *byte ^= mask);
-    match key.suite {
-        TLS_AES_128_GCM_SHA256 => run::<Aes128Gcm>(&aead_key, &nonce, direction, payload),
-        TLS_AES_256_GCM_SHA384 => run::<Aes256Gcm>(&aead_key, &nonce, direction, payload),
-        _ => run::<ChaCha20Poly1305>(&aead_key, &nonce, direction, payload),
+    (aead_key, nonce)
+}
+
+/// The ciphertext and tag under a suite's AEAD. Panics if the key or nonce has the wrong length.
+pub fn aead_seal(suite: u16, key: &[u8], nonce: &[u8], aad: &[u8], msg: &[u8]) -> Vec<u8> {
+    crypt(suite, key, nonce, Direction::Seal, Payload { msg, aad })
+        .expect("the lengths fit the AEAD")
+}
+
+/// The plaintext, if the tag is right.
+pub fn aead_open(suite: u16, key: &[u8], nonce: &[u8], aad: &[u8], msg: &[u8]) -> Option<Vec<u8>> {
+    crypt(suite, key, nonce, Direction::Open, Payload { msg, aad })
+}
+
+fn crypt(
+    suite: u16,
+    key: &[u8],
+    nonce: &[u8],
+    direction: Direction,
+    payload: Payload,
+) -> Option<Vec<u8>> {
+    match suite {
+        TLS_AES_128_GCM_SHA256 => run::<Aes128Gcm>(key, nonce, direction, payload),
+        TLS_AES_256_GCM_SHA384 => run::<Aes256Gcm>(key, nonce, direction, payload),
+        _ => run::<ChaCha20Poly1305>(key, nonce, direction, payload),
     }
 }
 

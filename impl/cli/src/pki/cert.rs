@@ -32,6 +32,8 @@ pub enum Kind {
         #[command(flatten)]
         shared: Shared,
     },
+    /// A CA's revocation list, for --crl
+    Crl(super::crl::Arguments),
 }
 
 #[derive(clap::Args)]
@@ -69,6 +71,7 @@ pub struct Shared {
 
 pub fn run(kind: Kind) -> Outcome {
     let (mut request, shared) = match kind {
+        Kind::Crl(arguments) => return super::crl::run(&arguments),
         Kind::Ca {
             path_length,
             shared,
@@ -144,19 +147,25 @@ impl Shared {
         let (Some(chain), Some(key)) = (&self.issuer_cert, &self.issuer_key) else {
             return Ok(None);
         };
-        let certificates = PemOrDer::read(chain)
-            .and_then(|file| file.certificates())
-            .map_err(Failure::input)?;
-        Authority::new(read_key(key)?, certificates)
-            .map(Some)
-            .map_err(|error| {
-                Failure::input(format!(
-                    "{} and {}: {error}",
-                    chain.display(),
-                    key.display()
-                ))
-            })
+        read_authority(chain, key).map(Some)
     }
+}
+
+pub fn read_certificates(path: &Path) -> Result<Vec<CertificateDer<'static>>, Failure> {
+    PemOrDer::read(path)
+        .and_then(|file| file.certificates())
+        .map_err(Failure::input)
+}
+
+pub fn read_authority(chain: &Path, key: &Path) -> Result<Authority, Failure> {
+    let certificates = read_certificates(chain)?;
+    Authority::new(read_key(key)?, certificates).map_err(|error| {
+        Failure::input(format!(
+            "{} and {}: {error}",
+            chain.display(),
+            key.display()
+        ))
+    })
 }
 
 fn read_key(path: &Path) -> Result<KeyPair, Failure> {

@@ -1,6 +1,7 @@
 //! `kemtls keygen` and `kemtls cert`.
 
 mod cert;
+mod crl;
 mod keygen;
 
 use kemtls_issuer::KeyAlgorithm;

@@ -82,7 +82,7 @@ pub const TABLES: &[Table] = &[
         refuse("under-c-ahs",                 FULL,     Wire(Under(Traffic(ClientAuthenticatedTraffic)))),
         refuse("under-s-ap",                  FULL,     Wire(Under(Traffic(ServerApplicationTraffic)))),
         refuse("after-certificate-request",   MESSAGES, After(Extra::CertificateRequest)),
-        refuse("client-finished-not-covered", FINISHED, Derive(Departure::Quirk(Quirk::FinishedSkipsFinished))),
+        refuse("client-finished-not-covered", FINISHED, Derive(FINISHED_SKIPS_FINISHED)),
     ]),
     (Flow::Full, Target::KeyUpdate, UPDATE),
     (Flow::Full, Target::Data, DATA),
@@ -150,7 +150,7 @@ pub const TABLES: &[Table] = &[
 
     (Flow::Pdk, Target::Handshake, &[
         accept("another-suite",    "P9",         Choose(Choice::SecondSuite)),
-        refuse("without-sss",      PDK_SCHEDULE, Derive(Departure::Quirk(Quirk::NoSSs))),
+        refuse("without-sss",      PDK_SCHEDULE, Derive(NO_SSS)),
         refuse("plain-kem-secret", "P4",         Derive(Departure::PlainSecret)),
     ]),
     (Flow::Pdk, Target::ServerHello, &[
@@ -174,15 +174,15 @@ pub const TABLES: &[Table] = &[
     (Flow::Pdk, Target::Finished, &[
         refuse("under-s-ap",                PDK,                 Wire(Under(Traffic(ServerApplicationTraffic)))),
         refuse("after-certificate-request", PDK_MESSAGES,        After(Extra::CertificateRequest)),
-        refuse("keyed-as-in-tls-1.3",       "AuthKEM-PSK 4.4.3", Derive(Departure::Quirk(Quirk::FinishedFromTraffic))),
+        refuse("keyed-as-in-tls-1.3",       "AuthKEM-PSK 4.4.3", Derive(FINISHED_FROM_TRAFFIC)),
     ]),
     (Flow::Pdk, Target::Data, &[
         refuse("under-s-hs", PDK, Wire(Under(Traffic(ServerHandshakeTraffic)))),
     ]),
 
     (Flow::PdkMutual, Target::Handshake, &[
-        refuse("without-ssc",            "P5",  Derive(Departure::Quirk(Quirk::NoSSc))),
-        refuse("certificate-not-hashed", "P10", Derive(Departure::Quirk(Quirk::EarlyCertificateNotHashed))),
+        refuse("without-ssc",            "P5",  Derive(NO_SSC)),
+        refuse("certificate-not-hashed", "P10", Derive(EARLY_CERTIFICATE_NOT_HASHED)),
     ]),
     (Flow::PdkMutual, Target::ServerHello, &[
         refuse("early-auth-not-empty", EARLY_AUTH, Edit(BodyOf(EarlyAuth), Extend)),

@@ -1,6 +1,7 @@
 //! The cases. An id is `role/flow/message/row`, so no published name here may change.
 
 mod client;
+mod departures;
 mod server;
 mod shared;
 
@@ -56,9 +57,10 @@ mod words {
         MLKEM512, MLKEM768, MLKEM1024, X25519, X25519MLKEM768,
     };
 
+    pub(super) use super::departures::*;
     pub(super) use super::{Table, accept, either, refuse};
     pub(super) use crate::case::{AES_128, AES_256, CHACHA20, Flow, Row, Target};
-    pub(super) use crate::reading::{Departure, Quirk};
+    pub(super) use crate::reading::Departure;
     pub(super) use crate::tamper::Key;
     pub(super) use crate::tamper::{
         Change::*, Choice, EMPTY, Extension::*, Extra, Field::*, Key::Plaintext, Key::Traffic,

@@ -31,9 +31,9 @@ pub const TABLES: &[Table] = &[
     (Flow::Full, Target::Handshake, &[
         accept("no-compatibility-mode", "RFC 9846 E.4", Choose(Choice::NoCompatibilityMode)),
         accept("data-before-finished",  FULL,           Choose(Choice::DataAtOnce)),
-        refuse("without-sss",           SCHEDULE,       Derive(Departure::Quirk(Quirk::NoSSs))),
+        refuse("without-sss",           SCHEDULE,       Derive(NO_SSS)),
         refuse("plain-kem-secret",      "P4",           Derive(Departure::PlainSecret)),
-        refuse("hpke-contexts-swapped", "AuthKEM 4.3.2", Derive(Departure::Quirk(Quirk::ContextsSwapped))),
+        refuse("hpke-contexts-swapped", "AuthKEM 4.3.2", Derive(CONTEXTS_SWAPPED)),
     ]),
     (Flow::Full, Target::ClientHello, ANY_MESSAGE),
     (Flow::Full, Target::ClientHello, HELLO),
@@ -86,8 +86,8 @@ pub const TABLES: &[Table] = &[
         refuse("under-c-hs",  FULL, Wire(Under(Traffic(ClientHandshakeTraffic)))),
         refuse("under-s-ahs", FULL, Wire(Under(Traffic(ServerAuthenticatedTraffic)))),
         refuse("under-c-ap",  FULL, Wire(Under(Traffic(ClientApplicationTraffic)))),
-        refuse("keyed-as-in-tls-1.3",         FINISHED, Derive(Departure::Quirk(Quirk::FinishedFromTraffic))),
-        refuse("encapsulation-not-covered",   FINISHED, Derive(Departure::Quirk(Quirk::FinishedSkipsEncapsulation))),
+        refuse("keyed-as-in-tls-1.3",         FINISHED, Derive(FINISHED_FROM_TRAFFIC)),
+        refuse("encapsulation-not-covered",   FINISHED, Derive(FINISHED_SKIPS_ENCAPSULATION)),
     ]),
     (Flow::Full, Target::KeyUpdate, UPDATE),
     (Flow::Full, Target::Data, DATA),
@@ -123,7 +123,7 @@ pub const TABLES: &[Table] = &[
     (Flow::Retry, Target::Finished, VERIFY_DATA),
 
     (Flow::Mutual, Target::Handshake, &[
-        refuse("without-ssc", "P5", Derive(Departure::Quirk(Quirk::NoSSc))),
+        refuse("without-ssc", "P5", Derive(NO_SSC)),
     ]),
     (Flow::Mutual, Target::Certificate, ANY_MESSAGE),
     (Flow::Mutual, Target::Certificate, ENCRYPTED),
@@ -166,10 +166,10 @@ pub const TABLES: &[Table] = &[
     (Flow::Pdk, Target::Finished, CLIENT_LABELS),
     (Flow::Pdk, Target::Finished, &[
         refuse("under-c-ap",                  PDK, Wire(Under(Traffic(ClientApplicationTraffic)))),
-        refuse("server-finished-not-covered", "AuthKEM-PSK 4.4.3", Derive(Departure::Quirk(Quirk::FinishedSkipsFinished))),
+        refuse("server-finished-not-covered", "AuthKEM-PSK 4.4.3", Derive(FINISHED_SKIPS_FINISHED)),
     ]),
     (Flow::Pdk, Target::Data, &[
-        refuse("keyed-as-in-tls-1.3", "P6", Derive(Departure::Quirk(Quirk::TrafficEndsAtFirstFinished))),
+        refuse("keyed-as-in-tls-1.3", "P6", Derive(TRAFFIC_ENDS_AT_FIRST_FINISHED)),
         refuse("under-c-hs",          PDK,  Wire(Under(Traffic(ClientHandshakeTraffic)))),
     ]),
 

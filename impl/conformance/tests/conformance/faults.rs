@@ -72,8 +72,8 @@ const TOLERATED: &[(Role, &str, &str, &str)] = &[
     (Role::Client, "unlimited-empty-records", "",               "full/data/after-many-empty"),
 ];
 
-/// Exported keys never reach the wire. `kemtls difftest` compares them.
-const INVISIBLE: &[&str] = &["wrong-exporter-label"];
+/// Only a peer's application can export keys or request updates. `kemtls difftest` does both.
+const INVISIBLE: &[&str] = &["wrong-exporter-label", "repeated-update-request"];
 
 fn assert_caught(role: Role, catches: &[Catch]) {
     let bench = Bench::new();

@@ -85,7 +85,7 @@ fn an_ml_kem_key_whose_parts_disagree_is_refused() {
         assert_refused(load(algorithm, &both_form(&damaged(z))), "disagree");
         assert_refused(load(algorithm, &seed_form(&SEED[1..])), "not 64 bytes");
         // The tag decides the form, not the length.
-        assert_refused(load(algorithm, &octets(&SEED)), "wrong length");
+        assert_refused(load(algorithm, &octets(&SEED)), "bare 64-byte seed");
     }
 }
 

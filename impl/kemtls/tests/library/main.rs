@@ -8,8 +8,10 @@ mod keys;
 #[cfg(feature = "more-algorithms")]
 mod more_algorithms;
 mod ordinary_tls;
+mod own_files;
 mod provider;
 mod public_data;
+mod revocation;
 mod support;
 #[cfg(feature = "tokio")]
 mod tokio_stream;

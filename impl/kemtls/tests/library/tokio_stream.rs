@@ -88,7 +88,10 @@ async fn the_time_limit_still_holds_for_an_implicit_stream() {
 
 #[tokio::test]
 async fn key_updates_that_are_never_read_do_not_pile_up() {
-    let (client, mut server) = connected(Variant::Kemtls, duplex(1 << 16)).await;
+    let ((mut client, server), (near, far)) = (configs(Variant::Kemtls), duplex(1 << 16));
+    client.common.fault = Some(kemtls::Fault::RepeatedUpdateRequest);
+    let client = connect(Arc::new(client), TestPki::server_name(), near);
+    let (client, mut server) = tokio::try_join!(client, accept(Arc::new(server), far)).unwrap();
     let (mut pipe, mut client) = client.into_parts();
     let flood = async {
         for _ in 0..100_000 {

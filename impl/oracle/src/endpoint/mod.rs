@@ -18,7 +18,9 @@ use kemtls_spec::{client, server};
 use self::machine::Machine;
 use self::reader::Reader;
 pub use self::reader::{MAX_EMPTY_RECORDS, MAX_MESSAGE, MAX_SKIPPED};
-use crate::record::{self, ALERT, APPLICATION_DATA, CHANGE_CIPHER_SPEC, HANDSHAKE, MAX_CONTENT};
+use crate::record::{
+    self, ALERT, APPLICATION_DATA, CHANGE_CIPHER_SPEC, HANDSHAKE, MAX_CONTENT, Protection,
+};
 use crate::{
     Bytes, ClientConfig, ClientRandomness, Error, Real, ServerConfig, ServerRandomness, TrafficKey,
     profile,
@@ -78,7 +80,7 @@ pub struct Endpoint<C = Real> {
     peer_closed: bool,
 }
 
-impl<C: Crypto<Bytes>> Endpoint<C> {
+impl<C: Crypto<Bytes> + Protection> Endpoint<C> {
     /// A client, with its first flight queued.
     pub fn client(
         crypto: C,
@@ -231,7 +233,11 @@ impl<C: Crypto<Bytes>> Endpoint<C> {
         };
         let next = self.sequences.entry(key.secret.to_vec()).or_default();
         *next += 1;
-        record::seal(key, *next - 1, outgoing.content_type, part, padding)
+        self.crypto.seal(
+            key,
+            *next - 1,
+            &record::pad(outgoing.content_type, part, padding),
+        )
     }
 
     /// The application data received since the last call.

@@ -8,7 +8,7 @@ use kemtls_spec::output::Epoch;
 
 use super::{CLOSE_NOTIFY, Endpoint, Event, Failure};
 use crate::record::{
-    self, ALERT, APPLICATION_DATA, CHANGE_CIPHER_SPEC, HANDSHAKE, HEADER, MAX_CONTENT,
+    self, ALERT, APPLICATION_DATA, CHANGE_CIPHER_SPEC, HANDSHAKE, HEADER, MAX_CONTENT, Protection,
 };
 use crate::{Bytes, TrafficKey};
 
@@ -53,11 +53,15 @@ impl Reader {
     }
 
     /// The TLSInnerPlaintext, or `None` for a record that is skipped.
-    fn decrypt(&mut self, record: &[u8]) -> Result<Option<Vec<u8>>, Alert> {
+    fn decrypt(
+        &mut self,
+        protection: &impl Protection,
+        record: &[u8],
+    ) -> Result<Option<Vec<u8>>, Alert> {
         let inner = self
             .key
             .as_ref()
-            .and_then(|key| record::decrypt(key, self.sequence, record));
+            .and_then(|key| protection.decrypt(key, self.sequence, record));
         match (&inner, &mut self.skipped) {
             (Some(_), _) => {
                 self.sequence += 1;
@@ -103,7 +107,7 @@ fn record_length(wire: &[u8]) -> Result<Option<usize>, Alert> {
     Ok(Some(HEADER + length).filter(|&length| length <= wire.len()))
 }
 
-impl<C: Crypto<Bytes>> Endpoint<C> {
+impl<C: Crypto<Bytes> + Protection> Endpoint<C> {
     /// Takes bytes from the peer, split anywhere. After a failure or close_notify they are ignored.
     pub fn receive(&mut self, bytes: &[u8]) {
         let mut wire = take(&mut self.reader.wire);
@@ -149,7 +153,7 @@ impl<C: Crypto<Bytes>> Endpoint<C> {
                 self.read_content(ALERT, payload)
             }
             _ => {
-                let Some(inner) = self.reader.decrypt(record)? else {
+                let Some(inner) = self.reader.decrypt(&self.crypto, record)? else {
                     return Ok(());
                 };
                 require(inner.len() <= MAX_CONTENT + 1, Alert::RecordOverflow)?;

@@ -1,3 +1,4 @@
+mod choice;
 mod codec;
 mod files;
 mod honest;

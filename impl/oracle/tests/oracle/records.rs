@@ -129,3 +129,33 @@ fn close_notify_ends_one_direction() {
     pair.round_trip();
     assert!(pair.server.peer_closed() && pair.client.take_data() == b"answer");
 }
+
+#[test]
+fn early_data_beside_a_certificate_waits_for_the_clients_finished() {
+    for (variant, is_held) in [("pdk", false), ("pdk-mutual", true)] {
+        let mut pair = Setup::new(variant).with_early_data().start();
+        assert!(pair.client.write(b"early"));
+        pair.round_trip();
+        assert_eq!(pair.server.clone().take_data().is_empty(), is_held);
+        assert_eq!(pair.finish().server.take_data(), b"early");
+    }
+}
+
+#[test]
+fn an_update_is_not_requested_again_until_one_has_come() {
+    let mut pair = Setup::new("kemtls").run();
+    let request = |client: &mut Endpoint| {
+        assert!(client.key_update(true));
+        match client.events().last() {
+            Some(Event::Sent { message, .. }) => message[4],
+            other => panic!("{other:?}"),
+        }
+    };
+    assert_eq!(
+        [request(&mut pair.client), request(&mut pair.client)],
+        [1, 0]
+    );
+    pair.round_trip();
+    assert_eq!(request(&mut pair.client), 1);
+    pair.agreed();
+}

@@ -1,7 +1,12 @@
 //! `kemtls server`, `client` and `demo`, as processes talking over loopback.
 
+mod delivery;
+mod lifetime;
+mod tunnel;
+
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
+use std::path::PathBuf;
 use std::process::{Child, ChildStderr, Command, Output, Stdio};
 use std::sync::Arc;
 
@@ -23,8 +28,8 @@ struct Server<'a> {
     site: &'a Site,
     process: Child,
     address: String,
-    /// Held open and never read, as a careless supervisor would.
-    _log: BufReader<ChildStderr>,
+    /// Most tests hold it open and never read it, as a careless supervisor would.
+    log: BufReader<ChildStderr>,
 }
 
 impl Site {
@@ -37,14 +42,22 @@ impl Site {
         Self { pki, directory }
     }
 
+    fn path(&self, name: &str) -> PathBuf {
+        self.directory.path().join(name)
+    }
+
     fn spawn(&self, arguments: &str) -> Child {
-        Command::new(env!("CARGO_BIN_EXE_kemtls"))
+        let key_log = format!("{}.log", arguments.split(' ').next().unwrap());
+        let mut command = Command::new(env!("CARGO_BIN_EXE_kemtls"));
+        command
             .args(arguments.split_whitespace())
+            .env("SSLKEYLOGFILE", key_log);
+        self.start(command)
+    }
+
+    fn start(&self, mut command: Command) -> Child {
+        command
             .current_dir(&self.directory)
-            .env(
-                "SSLKEYLOGFILE",
-                format!("{}.log", arguments.split(' ').next().unwrap()),
-            )
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
@@ -62,7 +75,15 @@ impl Site {
     }
 
     fn serve(&self, options: &str) -> Server<'_> {
-        let mut process = self.spawn(&format!("{SERVER} --handshake-timeout 300 {options}"));
+        Server::of(
+            self,
+            self.spawn(&format!("{SERVER} --handshake-timeout 300 {options}")),
+        )
+    }
+}
+
+impl<'a> Server<'a> {
+    fn of(site: &'a Site, mut process: Child) -> Self {
         let (mut log, mut line) = (
             BufReader::new(process.stderr.take().unwrap()),
             String::new(),
@@ -73,16 +94,38 @@ impl Site {
             .strip_prefix("listening on ")
             .expect(&line)
             .into();
-        Server {
-            site: self,
+        Self {
+            site,
             process,
             address,
-            _log: log,
+            log,
         }
     }
-}
 
-impl Server<'_> {
+    fn connect(&self) -> blocking::Stream<TcpStream> {
+        let config = Arc::new(self.site.pki.configs(Variant::Kemtls).unwrap().0);
+        let socket = TcpStream::connect(&self.address).unwrap();
+        socket.set_nodelay(true).unwrap();
+        blocking::connect(config, TestPki::server_name(), socket).unwrap()
+    }
+
+    fn signal(&self, name: &str) {
+        let script = format!("kill -s {name} {}", self.process.id());
+        assert!(
+            Command::new("sh")
+                .args(["-c", &script])
+                .status()
+                .unwrap()
+                .success()
+        );
+    }
+
+    #[track_caller]
+    fn await_log(&mut self, text: &str) {
+        let mut lines = self.log.by_ref().lines();
+        assert!(lines.any(|line| line.unwrap().contains(text)), "{text}");
+    }
+
     fn client(&self, options: &str, input: &[u8]) -> Output {
         self.site.run(
             &format!(
@@ -137,6 +180,7 @@ fn one_server_runs_all_four_variants_and_their_fallbacks() {
     let cases = [
         (String::new(), "kemtls"),
         ("--wait".into(), "kemtls"),
+        ("--no-wait".into(), "kemtls"),
         (IDENTITY.into(), "kemtls-mutual"),
         (STORED.into(), "pdk"),
         ("--stored-key server.pem".into(), "pdk"),
@@ -172,40 +216,6 @@ fn a_large_input_is_echoed_without_deadlock() {
         .map(|index| (index % 251) as u8)
         .collect();
     assert!(success(site.serve("--echo").client("", &input)) == input);
-}
-
-#[test]
-fn without_echo_the_server_prints_what_it_receives() {
-    let site = Site::new();
-    let mut server = site.serve("");
-    assert_eq!(success(server.client("", b"hello")), b"");
-    let mut printed = [0; 5];
-    server
-        .process
-        .stdout
-        .as_mut()
-        .unwrap()
-        .read_exact(&mut printed)
-        .unwrap();
-    assert_eq!(&printed, b"hello");
-}
-
-#[test]
-fn early_data_arrives_once_whether_it_is_accepted_or_not() {
-    let site = Site::new();
-    let input: Vec<u8> = (0..40_000u32).map(|index| (index % 251) as u8).collect();
-    let cases = [
-        ("--early-data", "accepted"),
-        ("", "rejected"),
-        ("--early-data --groups MLKEM512", "rejected"),
-    ];
-    for (options, status) in cases {
-        let server = site.serve(&format!("--echo {options}"));
-        assert_eq!(
-            server.negotiate(&format!("{STORED} --early-data"), &input)["early_data"],
-            status
-        );
-    }
 }
 
 #[test]
@@ -251,12 +261,29 @@ fn groups_suites_protocols_and_compat_are_negotiated() {
 }
 
 #[test]
+fn a_profile_file_renumbers_and_relabels_both_ends() {
+    let site = Site::new();
+    let profile =
+        "version = 1\n[code_points]\nmlkem768 = 0xfe99\n[finished_labels]\nclient = 'done'\n";
+    std::fs::write(site.path("peer.toml"), profile).unwrap();
+    let server = site.serve("--echo --client-ca ca.pem --profile peer.toml");
+    let ours = format!("--profile peer.toml {IDENTITY}");
+    assert_eq!(server.negotiate(&ours, b"x")["variant"], "kemtls-mutual");
+    assert_fails(server.client(IDENTITY, b""), 1, "unsupported_certificate");
+    let conform = format!(
+        "conform server {} --ca ca.pem {ours} {STORED} --case */pdk-mutual/*/honest",
+        server.address
+    );
+    success(site.run(&conform, b""));
+}
+
+#[test]
 fn a_failed_handshake_exits_1_and_says_why() {
     let site = Site::new();
     let server = site.serve("--echo --client-ca ca.pem");
     assert_fails(server.client("", &[0; 500_000]), 1, "certificate_required");
     assert_fails(
-        server.client("--cert server.pem --key server.key", b""),
+        server.client("--cert other/client.pem --key other/client.key", b""),
         1,
         "bad_certificate",
     );
@@ -305,6 +332,10 @@ fn bad_input_exits_2_before_any_connection() {
         (
             format!("{SERVER} --cert client.pem"),
             "each --cert needs one --key",
+        ),
+        (
+            SERVER.replace("server.", "client."),
+            "client.pem: clients would refuse the chain",
         ),
         (format!("{SERVER} --groups p256"), "unknown group \"p256\""),
         (
@@ -391,7 +422,7 @@ fn the_demo_shows_each_variants_flights() {
         ),
         (
             "pdk-mutual --early-data",
-            "ClientHello Certificate 0-RTT request | ServerHello EncryptedExtensions KEMEncapsulation Finished response | EndOfEarlyData Finished",
+            "ClientHello Certificate 0-RTT request | ServerHello EncryptedExtensions KEMEncapsulation Finished | EndOfEarlyData Finished | response",
         ),
     ];
     for (options, expected) in cases {
