@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use kemtls_oracle::record::{self, ALERT, APPLICATION_DATA, CHANGE_CIPHER_SPEC, HEADER};
 use kemtls_oracle::spec::codec::messages::decode;
+use kemtls_oracle::spec::profile::{hash_length, hash_of};
 use kemtls_oracle::{Alert, Endpoint, Epoch, Event, Failure, SecretName, TrafficKey};
 
 use crate::deviant::Deviant;
@@ -225,6 +226,10 @@ impl Conversation<'_> {
             else {
                 return None;
             };
+            // A slip can make a secret too short for HKDF.
+            if value.len() < hash_length(&hash_of(suite)).into() {
+                return None;
+            }
             let key = TrafficKey {
                 epoch: Epoch::Handshake,
                 suite,

@@ -113,11 +113,14 @@ impl Crypto<Bytes> for Deviant<'_> {
 
     fn encode(&self, profile: &Profile, message: &Message<Bytes>) -> Option<Bytes> {
         let encoded = self.real.encode(profile, message)?;
-        Some(self.forger().outgoing(message, encoded.to_vec()).into())
+        let sent = Bytes::from(self.forger().outgoing(message, encoded.to_vec()));
+        self.schedule().exchanged.push(sent.clone());
+        Some(sent)
     }
 
     fn decode(&self, profile: &Profile, encoded: &Bytes) -> Option<Message<Bytes>> {
         let message = self.real.decode(profile, encoded)?;
+        self.schedule().exchanged.push(encoded.clone());
         Some(self.forger().incoming(message, encoded))
     }
 

@@ -5,7 +5,7 @@
 //! what the peer refused, so it is asked again. The search keeps any change that takes the handshake
 //! further, and goes on from there. A match is reported only if a whole handshake completed under it.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -19,10 +19,12 @@ use crate::observation::{Ending, Observation};
 use crate::peer::{Meeting, Playback};
 use crate::reading::{Departure, Reading};
 use crate::scenario::{Credentials, Script};
-use crate::slip::Slip;
+use crate::slip::{Site, Slip};
 use crate::slips;
 use crate::suspects::{Symptom, clues, profile_changes, symptom};
 use crate::value::Value;
+
+const MAX_DEPARTURES: usize = 12;
 
 /// One step of the search.
 type Move = Vec<Departure>;
@@ -65,11 +67,13 @@ struct Replay {
     flights: Vec<Vec<u8>>,
 }
 
-/// A move that took the handshake further.
+/// A move, and what came of it.
 struct Advance {
     change: Move,
     meeting: Meeting,
     works: bool,
+    /// More than the peer's alert changed.
+    is_firm: bool,
 }
 
 /// The time is up, or the peer has gone.
@@ -78,10 +82,18 @@ struct Stop;
 impl Search<'_> {
     pub fn run(&self, failed: Meeting) -> Option<Diagnosis> {
         let (mut best, mut path, mut is_complete) = (failed, Vec::new(), false);
-        while !is_complete && let Ok(Some(advance)) = self.step(&path, &best) {
+        let mut firm_steps = 0;
+        while !is_complete
+            && path.len() < MAX_DEPARTURES
+            && let Ok(Some(advance)) = self.step(&path, &best)
+        {
             path.extend(advance.change);
+            if advance.is_firm {
+                firm_steps = path.len();
+            }
             (best, is_complete) = (advance.meeting, advance.works);
         }
+        path.truncate(firm_steps);
         if is_complete {
             self.drop_needless(&mut path);
         }
@@ -128,73 +140,110 @@ impl Search<'_> {
     }
 
     fn step(&self, path: &[Departure], best: &Meeting) -> Result<Option<Advance>, Stop> {
-        let (reading, memo) = (self.reading(path), Arc::default());
-        let before = self.replay(reading.clone(), best, &memo);
+        let reading = self.reading(path);
         let (singles, combinations): (Vec<_>, Vec<_>) =
             profile_changes(self.flow, &reading, &best.seen)
                 .into_iter()
                 .partition(|it| it.len() == 1);
         let slips = slips::all(&best.seen.trace, &best.seen.transcript, &reading.profile);
         // One slip can mimic another for a flight or two, so there has to be a way back.
-        let replacing = slips
-            .iter()
-            .filter(|_| !reading.slips.is_empty())
-            .copied()
-            .map(Departure::OnlySlip);
-        let slips = replacing
-            .chain(slips.iter().copied().map(Departure::Slip))
-            .map(|it| vec![it]);
+        let replacing =
+            (slips.iter().copied().map(Departure::OnlySlip)).filter(|_| !reading.slips.is_empty());
+        let slips = replacing.chain(slips.iter().copied().map(Departure::Slip));
+        let clues = clues(self.ours, &best.seen).into_iter();
+        let mut rounds = vec![
+            clues
+                .chain(singles)
+                .chain(slips.map(|it| vec![it]))
+                .collect(),
+        ];
+        rounds.extend(self.tries_combinations.then_some(combinations));
 
-        let mut tried = HashSet::from([before.flights.clone()]);
-        let first: Vec<_> = clues(self.ours, &best.seen)
-            .into_iter()
-            .chain(singles)
-            .chain(slips)
-            .collect();
-        for changes in [
-            first,
-            if self.tries_combinations {
-                combinations
-            } else {
-                Vec::new()
-            },
-        ] {
-            let (mut advance, mut doubtful) = (None::<Advance>, Vec::new());
-            for change in changes {
-                let reading = self.reading(&[path, &change].concat());
-                if validate(&reading.profile).is_err() {
+        let mut hint = None;
+        for changes in rounds {
+            let (advance, doubtful) = self.sift(path, best, changes)?;
+            let advance = match advance {
+                None => self.ask(path, best, doubtful)?,
+                found => found,
+            };
+            match advance {
+                Some(advance) if advance.is_firm => return Ok(Some(advance)),
+                advance => hint = hint.or(advance),
+            }
+        }
+        Ok(hint)
+    }
+
+    /// Plays each change against the recording, and follows the leads. What the recording cannot
+    /// judge comes back likeliest first, with the changes that send the same bytes together.
+    fn sift(
+        &self,
+        path: &[Departure],
+        best: &Meeting,
+        changes: Vec<Move>,
+    ) -> Result<(Option<Advance>, Vec<Vec<Move>>), Stop> {
+        let memo = Arc::default();
+        let before = self.replay(self.reading(path), best, &memo);
+        let (mut advance, mut doubtful) = (None::<Advance>, HashMap::new());
+        for (index, change) in changes.into_iter().enumerate() {
+            let reading = self.reading(&[path, &change].concat());
+            if validate(&reading.profile).is_err() {
+                continue;
+            }
+            self.check_time()?;
+            let after = self.replay(reading, best, &memo);
+            if self.progress(&after.seen) > self.progress(&before.seen) {
+                // Several may explain this much, and only one the rest.
+                if (advance.as_ref()).is_some_and(|it| self.fails_alike(path, &change, it)) {
                     continue;
                 }
-                self.check_time()?;
-                let after = self.replay(reading, best, &memo);
                 let record = advance.as_ref().map_or(&before.seen, |it| &it.meeting.seen);
-                if self.progress(&after.seen) > self.progress(&before.seen) {
-                    // Several may explain this much, and only one the rest.
-                    if !advance
-                        .as_ref()
-                        .is_some_and(|it| self.fails_alike(path, &change, it))
-                    {
-                        match self.attempt(path, change, record)? {
-                            Some(found) if found.works => return Ok(Some(found)),
-                            found => advance = found.or(advance),
-                        }
-                    }
-                } else if self.is_untested(&change, &before, &after) && tried.insert(after.flights)
+                let found = self.attempt(path, change)?;
+                if found.works {
+                    return Ok((Some(found), Vec::new()));
+                } else if self.progress(&found.meeting.seen) > self.progress(record)
+                    || self.fails_later(&found, record)
                 {
-                    doubtful.push((!fits(&change, &before.seen, &after.seen), change));
+                    advance = Some(found);
                 }
+            } else if self.is_untested(&change, &before, &after) {
+                let rank = (rank(&change, &before.seen, &after.seen), index);
+                let (_, alike) = doubtful.entry(after.flights).or_insert((rank, Vec::new()));
+                alike.push(change);
             }
-            if advance.is_some() {
-                return Ok(advance);
-            }
-            doubtful.sort_by_key(|(misfits, _)| *misfits);
-            for (_, change) in doubtful {
-                if let Some(advance) = self.attempt(path, change, &best.seen)? {
-                    return Ok(Some(advance));
+        }
+        let mut doubtful: Vec<_> = doubtful.into_values().collect();
+        doubtful.sort_by_key(|(rank, _)| *rank);
+        Ok((advance, doubtful.into_iter().map(|it| it.1).collect()))
+    }
+
+    /// Tries doubtful changes on the peer. One that only earns another alert is the last resort.
+    fn ask(
+        &self,
+        path: &[Departure],
+        best: &Meeting,
+        doubtful: Vec<Vec<Move>>,
+    ) -> Result<Option<Advance>, Stop> {
+        let mut hint = None;
+        for alike in doubtful {
+            for change in alike {
+                let mut found = self.attempt(path, change)?;
+                let seen = &found.meeting.seen;
+                let has_moved = self.reach(seen) > self.reach(&best.seen);
+                let is_unmoved = seen.ending == best.seen.ending && !has_moved;
+                found.is_firm = found.works || has_moved || changes_messages(&found.change);
+                if found.works || has_moved || self.fails_later(&found, &best.seen) {
+                    if found.is_firm {
+                        return Ok(Some(found));
+                    }
+                    hint.get_or_insert(found);
+                }
+                if is_unmoved {
+                    break;
                 }
             }
         }
-        Ok(None)
+        Ok(hint)
     }
 
     /// Whether a change would only repeat a connection that has been made.
@@ -228,26 +277,19 @@ impl Search<'_> {
             || changes_messages(change) && after.flights.first() != before.flights.first()
     }
 
-    /// Asks the peer, and keeps the change if it beats `record`.
-    fn attempt(
-        &self,
-        path: &[Departure],
-        change: Move,
-        record: &Observation,
-    ) -> Result<Option<Advance>, Stop> {
+    fn attempt(&self, path: &[Departure], change: Move) -> Result<Advance, Stop> {
         self.check_time()?;
         let script = self.script.under(self.reading(&[path, &change].concat()));
         let meeting = (self.meet)(&script);
         if matches!(meeting.seen.ending, Ending::Unreachable(_)) {
             return Err(Stop);
         }
-        let works = (self.works)(&script, &meeting.seen);
-        let is_further = works || self.is_further(&change, record, &meeting.seen);
-        Ok(is_further.then_some(Advance {
+        Ok(Advance {
+            works: (self.works)(&script, &meeting.seen),
+            is_firm: true,
             change,
             meeting,
-            works,
-        }))
+        })
     }
 
     fn check_time(&self) -> Result<(), Stop> {
@@ -273,19 +315,25 @@ impl Search<'_> {
         )
     }
 
-    /// The checks on one flight fail in the order of [`Symptom`].
-    fn is_further(&self, change: &[Departure], before: &Observation, after: &Observation) -> bool {
-        // Any wrong key gives a bad record, so that is no gain if the change was to a key.
-        let is_telling = change.iter().all(|it| changes_messages(&[*it]))
-            || symptom(before) == Symptom::BadRecord;
-        let is_later = symptom(after) > symptom(before) && is_telling;
-        let reach = |seen: &Observation| {
-            self.progress(&Observation {
-                ending: Ending::Closed,
-                ..seen.clone()
-            })
+    /// [`Self::progress`] but for how the connection ended.
+    fn reach(&self, seen: &Observation) -> impl Ord + use<> {
+        let ending = match seen.ending {
+            Ending::MessageRefused(_) => seen.ending.clone(),
+            _ => Ending::Closed,
         };
-        self.progress(after) > self.progress(before) || reach(after) >= reach(before) && is_later
+        self.progress(&Observation {
+            ending,
+            ..seen.clone()
+        })
+    }
+
+    /// The checks on one flight fail in the order of [`Symptom`].
+    fn fails_later(&self, attempt: &Advance, before: &Observation) -> bool {
+        let after = &attempt.meeting.seen;
+        // Any wrong key gives a bad record, so that is no gain if the change was to a key.
+        let is_telling = (attempt.change.iter()).all(|it| changes_messages(&[*it]))
+            || symptom(before) == Symptom::BadRecord;
+        is_telling && symptom(after) > symptom(before) && self.reach(after) >= self.reach(before)
     }
 
     /// A peer that fails now and then must not be blamed for whatever was being tried at the time.
@@ -315,19 +363,21 @@ fn changes_messages(change: &[Departure]) -> bool {
     })
 }
 
-/// Whether a change would cure the kind of failure that was seen, going by the first thing that it alters.
-fn fits(change: &[Departure], before: &Observation, after: &Observation) -> bool {
-    let differing = before
-        .trace
-        .iter()
-        .zip(&after.trace)
-        .filter(|(ours, theirs)| ours != theirs);
-    let mut altered = differing.map(|((value, _), _)| *value);
+/// Lower for a change that would cure the kind of failure seen, by the first thing that it alters.
+fn rank(change: &[Departure], before: &Observation, after: &Observation) -> u8 {
+    let pairs = before.trace.iter().zip(&after.trace);
+    let mut altered = pairs
+        .filter(|(ours, theirs)| ours != theirs)
+        .map(|it| it.0.0);
     let is_first_use = |value: &Value| matches!(value, Value::VerifyData(_) | Value::Records(..));
     let alters_finished = matches!(altered.find(is_first_use), Some(Value::VerifyData(_)));
-    match symptom(before) {
-        Symptom::Unclear => !matches!(change, [Departure::Slip(Slip(..))]),
-        Symptom::BadRecord => !changes_messages(change),
-        Symptom::BadFinished => alters_finished,
+    match (symptom(before), change) {
+        (Symptom::Unclear, [Departure::Slip(_)]) => 1,
+        (Symptom::Unclear, _) => 0,
+        (Symptom::BadRecord, _) if changes_messages(change) || alters_finished => 2,
+        // The peer's alert could be read, so its keys are less suspect than its records.
+        (Symptom::BadRecord, [Departure::Slip(Slip(Site::Records(..), _))]) => 0,
+        (Symptom::BadRecord, _) => 1,
+        (Symptom::BadFinished, _) => u8::from(!alters_finished),
     }
 }

@@ -169,6 +169,7 @@ impl Forger {
     fn forge(&mut self, kind: Target, encoded: Vec<u8>) -> Vec<Vec<u8>> {
         let records = match self.tamper {
             Tamper::Retype(code) => vec![[&[code], &encoded[1..]].concat()],
+            Tamper::Present(_) => vec![encoded],
             Tamper::Omit => vec![],
             Tamper::Instead(extra) => vec![self.extra(extra)],
             Tamper::After(extra) => vec![self.extra(extra), encoded],

@@ -66,7 +66,16 @@ impl Steps {
             start + VERSION.len() + SUITE_ID_LENGTH,
         );
         match self.slip {
-            Some(Hpke::KemId(code)) => bytes[id + 4..id + 6].copy_from_slice(&code.to_be_bytes()),
+            Some(Hpke::Id(at, code)) => {
+                bytes[id + b"HPKE".len() + 2 * at..][..2].copy_from_slice(&code.to_be_bytes());
+            }
+            Some(Hpke::NoOutputLength) => drop(bytes.drain(..start)),
+            Some(Hpke::ContextParts(order)) if step == EXPORTER => {
+                let results = self.results.borrow();
+                let parts: [&[u8]; 3] = [&[0], &results[0], &results[1]];
+                bytes.truncate(label + b"exp".len());
+                bytes.extend(order.iter().flat_map(|&at| parts[at]));
+            }
             Some(Hpke::NoSuiteId) => drop(bytes.drain(id..label)),
             Some(Hpke::Mode(mode)) if step == EXPORTER => bytes[label + b"exp".len()] = mode,
             Some(Hpke::Text(ours, theirs)) => {

@@ -8,6 +8,7 @@
 
 mod case;
 mod cases;
+mod chains;
 mod conversation;
 mod deviant;
 mod diagnosis;
@@ -25,6 +26,7 @@ mod report;
 mod scenario;
 mod schedule;
 mod slip;
+mod slip_text;
 mod slips;
 mod suite;
 mod suspects;
@@ -40,6 +42,7 @@ use std::net::{SocketAddr, ToSocketAddrs};
 use std::sync::Arc;
 use std::time::Duration;
 
+use kemtls_issuer::KeyPair;
 use kemtls_oracle::spec::server::ClientAuth;
 use kemtls_oracle::{Bytes, Identity, Profile, PublicKey, Trust, profile};
 
@@ -47,7 +50,7 @@ pub use case::{Case, Role};
 pub use cases::cases;
 use peer::Peer;
 use probe::Survey;
-pub use report::{CaseResult, Outcome, Remark, Report};
+pub use report::{CaseResult, Outcome, Remark, Report, Untested};
 use scenario::Credentials;
 
 /// The longest [`Options::timeout`].
@@ -68,6 +71,8 @@ pub struct Options {
     pub anchors: Vec<Bytes>,
     /// The tester's own chain and key. A client needs them.
     pub identity: Option<Identity>,
+    /// The key of the CA that issued `identity`, without which most bad certificates are skipped.
+    pub ca_key: Option<Arc<KeyPair>>,
     /// A server's key, without which the PDK cases are skipped.
     pub stored_key: Option<PublicKey>,
     /// The name in a server's certificate, if it is not the host that is connected to.
@@ -92,6 +97,7 @@ impl Default for Options {
             profile: profile::standard(),
             anchors: Vec::new(),
             identity: None,
+            ca_key: None,
             stored_key: None,
             server_name: None,
             requires_certificate: None,
@@ -110,6 +116,8 @@ impl Default for Options {
 pub enum Error {
     /// Something in the arguments is wrong.
     Usage(String),
+    /// [`Options::ca_key`] cannot issue the tester's certificate again.
+    CaKey(String),
     /// The client's program does not exist, or cannot be run.
     Program(OsString),
 }
@@ -117,7 +125,7 @@ pub enum Error {
 impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Error::Usage(cause) => out.write_str(cause),
+            Error::Usage(cause) | Error::CaKey(cause) => out.write_str(cause),
             Error::Program(name) => write!(out, "{}: no such program", name.display()),
         }
     }
@@ -158,7 +166,7 @@ pub fn test_server(address: &str, options: &Options) -> Result<Report, Error> {
         (1..=MAX_NAME).contains(&name.len()),
         format!("the server name must have 1 to {MAX_NAME} bytes"),
     )?;
-    let ours = credentials(Role::Server, name, options);
+    let ours = credentials(Role::Server, name, options)?;
     let mut survey = Survey::new(Peer::Server(address), ours, options.timeout);
     survey.stated_client_auth = options.requires_certificate.map(|required| match required {
         true => ClientAuth::Required,
@@ -178,7 +186,7 @@ pub fn test_client(command: &[OsString], options: &Options) -> Result<Report, Er
         "the client's command must contain {port}",
     )?;
     which::which(&command[0]).map_err(|_| Error::Program(command[0].clone()))?;
-    let ours = credentials(Role::Client, "", options);
+    let ours = credentials(Role::Client, "", options)?;
     let survey = Survey::new(Peer::Client(command.to_vec()), ours, options.timeout);
     let jobs = options.jobs.unwrap_or(CLIENT_JOBS);
     Ok(suite::run(survey, &selected, jobs, options.strict))
@@ -204,17 +212,25 @@ fn check(role: Role, options: &Options) -> Result<Vec<Case>, Error> {
     select(Some(role), &options.patterns)
 }
 
-fn credentials(role: Role, server_name: &str, options: &Options) -> Credentials {
+fn credentials(role: Role, server_name: &str, options: &Options) -> Result<Credentials, Error> {
+    let ca_key = options.ca_key.as_deref();
+    let chains =
+        (options.identity.as_ref()).map(|identity| chains::reissue(role, identity, ca_key));
+    let chains = chains.transpose().map_err(|cause| match ca_key {
+        Some(_) => Error::CaKey(cause.to_string()),
+        None => Error::Usage(cause.to_string()),
+    })?;
     let anchors = Some(options.anchors.clone()).filter(|anchors| !anchors.is_empty());
-    Credentials {
+    Ok(Credentials {
         role,
+        chains: Arc::new(chains.unwrap_or_default()),
         profile: options.profile.clone(),
         server_name: server_name.into(),
         identity: options.identity.clone(),
         stored_key: options.stored_key.clone(),
         trust: anchors.map(|anchors| Arc::new(Trust::roots(anchors))),
         protocols: options.protocols.clone(),
-    }
+    })
 }
 
 fn resolve(address: &str) -> Result<Vec<SocketAddr>, Error> {

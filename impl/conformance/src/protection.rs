@@ -3,6 +3,7 @@
 use kemtls_oracle::record::{self, APPLICATION_DATA, HEADER, TAG};
 use kemtls_oracle::spec::key_schedule::{Label, label_text};
 use kemtls_oracle::spec::profile::{TLS_AES_128_GCM_SHA256, hash_length, hash_of};
+use kemtls_oracle::symmetric::digest;
 use kemtls_oracle::{Bytes, TrafficKey};
 
 use crate::case::Role;
@@ -118,9 +119,17 @@ impl Direction {
             } else {
                 length as u16
             };
+            let context = match slip {
+                Some(Record::NotExpanded(which)) if which.is_none_or(|it| it == label) => {
+                    return key.secret.concat(&Bytes::zeros(length))[..length].to_vec();
+                }
+                Some(Record::HashedContext(which)) if which.is_none_or(|it| it == label) => {
+                    digest(hash, &[])
+                }
+                _ => Bytes::empty(),
+            };
             let (value, text) = (Value::Secret(label), label_text(&label));
-            schedule.expand(value, hash, &key.secret, &text, &Bytes::empty(), asked)[..length]
-                .to_vec()
+            schedule.expand(value, hash, &key.secret, &text, &context, asked)[..length].to_vec()
         };
         let (suite, labels) = match slip {
             Some(Record::Cipher(suite)) => (suite, (Label::Key, Label::Iv)),

@@ -10,6 +10,7 @@ use kemtls_oracle::{
 };
 
 use crate::case::Role;
+use crate::chains::entries;
 use crate::conversation::{Input, Link, Pace, converse};
 use crate::observation::Observation;
 use crate::scenario::{Coins, Credentials, Plan, Script, all_groups};
@@ -72,8 +73,13 @@ impl Reference {
         let identity = (ours.identity.as_ref()).map(|it| stand_in(it.public_key.kem, "tester"));
         let pins = identity.iter().chain([&theirs]).map(pin).collect();
         let trust = Arc::new(Trust::Pinned(pins));
+        let chains = ours.chains.keys().map(|&flaw| match &identity {
+            Some(pinned) if flaw.is_sound() => (flaw, pinned.chain.clone()),
+            _ => (flaw, entries(["a chain with no pin".into()])),
+        });
         Reference {
             ours: Credentials {
+                chains: Arc::new(chains.collect()),
                 server_name: NAME.into(),
                 identity,
                 stored_key: Some(theirs.public_key.clone()),

@@ -1,5 +1,6 @@
 //! The results, as data and as JUnit XML.
 
+use std::collections::BTreeMap;
 use std::io;
 use std::time::Duration;
 
@@ -12,6 +13,8 @@ use crate::case::{Case, Role};
 use crate::verdict::Verdict;
 
 const FORMAT_VERSION: u32 = 1;
+const BEYOND_EVERY_CASE: &str =
+    "no case covers revocation, exported keys, timing, or what the peer tells its application";
 
 /// How a case ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -79,6 +82,34 @@ impl CaseResult {
     }
 }
 
+/// Something that a run did not test.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Untested {
+    /// How many cases it stands for. 0 is something that no case covers.
+    pub cases: usize,
+    /// What, or why.
+    pub reason: String,
+}
+
+fn untested(cases: &[CaseResult], total: usize) -> Vec<Untested> {
+    let mut reasons: BTreeMap<&str, usize> = BTreeMap::new();
+    for case in cases.iter().filter(|case| case.outcome == Outcome::Skip) {
+        let source = format!(" [{}]", case.source);
+        let reason = case.detail.strip_suffix(&source).unwrap_or(&case.detail);
+        *reasons.entry(reason).or_default() += 1;
+    }
+    let left_out = ("left out by --case", total - cases.len());
+    let all = (reasons.into_iter())
+        .chain(Some(left_out).filter(|(_, count)| *count > 0))
+        .chain([(BEYOND_EVERY_CASE, 0)]);
+    all.map(|(reason, cases)| Untested {
+        cases,
+        reason: reason.into(),
+    })
+    .collect()
+}
+
 /// The results of a run. It serializes to what `kemtls conform --json` prints.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
@@ -87,16 +118,24 @@ pub struct Report {
     role: &'static str,
     /// In the order of [`crate::cases`].
     pub cases: Vec<CaseResult>,
+    /// What the run says nothing about.
+    pub untested: Vec<Untested>,
     /// The text of a profile file that fits the peer, if a diagnosis found one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub profile: Option<String>,
 }
 
 impl Report {
-    pub(crate) fn new(role: Role, cases: Vec<CaseResult>, profile: Option<&Profile>) -> Report {
+    pub(crate) fn new(
+        role: Role,
+        cases: Vec<CaseResult>,
+        total: usize,
+        profile: Option<&Profile>,
+    ) -> Report {
         Report {
             version: FORMAT_VERSION,
             role: role.name(),
+            untested: untested(&cases, total),
             cases,
             profile: profile.map(kemtls_oracle::profile::to_toml),
         }

@@ -11,6 +11,7 @@ use kemtls_oracle::{
 };
 
 use crate::case::{Flow, Role, Target};
+use crate::chains::Chains;
 use crate::deviant::Memo;
 use crate::reading::Reading;
 use crate::reference::stand_in;
@@ -30,9 +31,20 @@ pub(crate) struct Credentials {
     pub profile: Profile,
     pub server_name: String,
     pub identity: Option<Identity>,
+    pub chains: Arc<Chains>,
     pub stored_key: Option<PublicKey>,
     pub trust: Option<Arc<Trust>>,
     pub protocols: Vec<String>,
+}
+
+impl Credentials {
+    fn identity_for(&self, plan: Plan) -> Option<Identity> {
+        let mut identity = self.identity.clone()?;
+        if let Tamper::Present(flaw) = plan.tamper {
+            identity.chain = self.chains.get(&flaw)?.clone();
+        }
+        Some(identity)
+    }
 }
 
 #[derive(Clone)]
@@ -205,7 +217,7 @@ fn as_client(
     config.protocols = protocols(ours);
     config.groups = List(peer.group.map_or_else(all_groups, |group| vec![group]));
     config.compatibility_mode = !plan.chooses(Choice::NoCompatibilityMode);
-    config.identity = ours.identity.clone().filter(|_| flow != Flow::Anonymous);
+    config.identity = ours.identity_for(plan).filter(|_| flow != Flow::Anonymous);
     config.stored_key = ours.stored_key.clone().filter(|_| flow.uses_stored_key());
     // A server takes early records only under the first suite (P9).
     if let Some(suite) = peer.suites.first() {
@@ -249,7 +261,7 @@ fn as_server(
     profile: &Profile,
 ) -> (Config, Provocation) {
     let flow = plan.flow;
-    let mut config = server_config(profile, ours.identity.iter().cloned().collect());
+    let mut config = server_config(profile, ours.identity_for(plan).into_iter().collect());
     config.ca_schemes.0.extend(RSA_SCHEMES);
     config.protocols = protocols(ours);
     config.groups = List(all_groups());

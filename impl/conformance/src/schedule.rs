@@ -17,6 +17,8 @@ pub(crate) struct Schedule {
     pub trace: Trace,
     /// The longest transcript so far.
     pub messages: Vec<Bytes>,
+    /// Every message sent or received, which may be more than has been hashed.
+    pub exchanged: Vec<Bytes>,
     /// What the specification hashed last, and got.
     last_hashed: (Vec<Bytes>, Bytes),
     /// The stages since the latest Early Secret.
@@ -33,6 +35,7 @@ impl Schedule {
             slips,
             trace: Vec::new(),
             messages: Vec::new(),
+            exchanged: Vec::new(),
             last_hashed: Default::default(),
             stages: Vec::new(),
             is_salted: false,
@@ -139,7 +142,11 @@ impl Schedule {
             (Source::Zeros, _) => Some(Bytes::zeros(hash_length(&hash).into())),
             (Source::Empty, _) => Some(Bytes::empty()),
             (Source::HashOfNothing, _) => Some(digest(hash, &[])),
-            (Source::Transcript, _) => Some(self.bent_digest(hash, &self.messages, &[])),
+            (Source::Transcript, _) => Some(self.bent_digest(hash, &self.exchanged, &[])),
+            (Source::Messages, _) => {
+                let messages = self.last_hashed.0.iter();
+                Some(messages.fold(Bytes::empty(), |all, next| all.concat(next)))
+            }
             // A stage is on the list before it is extracted.
             (Source::PreviousStage, _) => latest(Value::Stage(*self.stages.iter().nth_back(1)?)),
             (Source::OwnTraffic, Value::FinishedKey(role) | Value::VerifyData(role)) => {
@@ -172,11 +179,22 @@ impl Schedule {
             input.clone()
         };
         let value = Value::Stage(stage);
-        let (hash, salt, input, result) = self.arguments(value, hash, salt, &input);
+        let salt = match self.changes(value).contains(&Change::ExtraStage) {
+            true => self.after_empty_stage(hash, salt),
+            false => salt.clone(),
+        };
+        let (hash, salt, input, result) = self.arguments(value, hash, &salt, &input);
         self.note(
             value,
             result.unwrap_or_else(|| RustCrypto.hkdf_extract(&hash, &salt, &input)),
         )
+    }
+
+    fn after_empty_stage(&self, hash: Hash, salt: &Bytes) -> Bytes {
+        let (length, label) = (hash_length(&hash), Label::Derived);
+        let stage = RustCrypto.hkdf_extract(&hash, salt, &Bytes::zeros(length.into()));
+        let (value, nothing) = (Value::Secret(label), digest(hash, &[]));
+        self.expand(value, hash, &stage, &label_text(&label), &nothing, length)
     }
 
     fn shared_secret(&mut self, value: Value, hash: Hash, secret: &Bytes) -> Bytes {
@@ -234,9 +252,7 @@ impl Schedule {
         for change in self.changes(value) {
             match (change, value) {
                 (Change::Label(other), _) => label = label_text(&other).to_vec(),
-                (Change::Typo(at, text), _) if at < label.len() => {
-                    _ = label.splice(at..=at, text.bytes())
-                }
+                (Change::Typo(typo), _) => label = typo.apply(&label),
                 (Change::Encoding(other), _) => encoding = Some(other),
                 (Change::OtherRolesLabel(only), Value::Secret(own)) => {
                     let traffic =

@@ -1,13 +1,11 @@
 //! One departure from the key schedule, the transcript or the record layer: a place and a change.
 
-use std::fmt;
-
 use kemtls_oracle::Epoch;
 use kemtls_oracle::spec::key_schedule::Label;
 use kemtls_oracle::spec::profile::Hash;
 
 use crate::case::Role;
-use crate::value::{Part, Value, text_of, traffic_label, traffic_of};
+use crate::value::{Part, Value, traffic_of};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Slip(pub Site, pub Change);
@@ -62,6 +60,8 @@ pub(crate) enum Source {
     HashOfNothing,
     /// The hash of all messages so far.
     Transcript,
+    /// Those messages, not hashed.
+    Messages,
     /// The stage secret before the one that the specification uses.
     PreviousStage,
     /// The handshake traffic secret that a Finished travels under.
@@ -77,13 +77,14 @@ pub(crate) enum Change {
     /// The input of an extraction, the context of an expansion, or the data of an HMAC.
     Input(Source),
     ArgumentsSwapped,
+    /// One more stage, with zeros as its input, comes first.
+    ExtraStage,
     Hash(Hash),
 
     Label(Label),
     /// The other side's label: for both, or for this role alone.
     OtherRolesLabel(Option<Role>),
-    /// This byte of the label is left out, or with some text replaced by it.
-    Typo(usize, &'static str),
+    Typo(Typo),
     Encoding(Encoding),
 
     /// Of the transcript: this message, or all.
@@ -98,6 +99,29 @@ pub(crate) enum Change {
     BareKey,
     Hpke(Hpke),
     Record(Record),
+}
+
+/// In a label.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Typo {
+    Dropped(usize),
+    Doubled(usize),
+    /// This space, or every one, is the text.
+    Space(Option<usize>, &'static str),
+}
+
+impl Typo {
+    pub fn apply(self, label: &[u8]) -> Vec<u8> {
+        let retyped = label.iter().enumerate().map(|(at, &byte)| match self {
+            Typo::Dropped(place) if place == at => Vec::new(),
+            Typo::Doubled(place) if place == at => vec![byte; 2],
+            Typo::Space(place, text) if byte == b' ' && place.is_none_or(|it| it == at) => {
+                text.into()
+            }
+            _ => vec![byte],
+        });
+        retyped.flatten().collect()
+    }
 }
 
 /// Of HkdfLabel.
@@ -123,11 +147,15 @@ pub(crate) enum Treatment {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Hpke {
-    KemId(u16),
+    /// One of the three ids in suite_id, by its position.
+    Id(usize, u16),
     /// In every labelled input, the first text is the second.
     Text(&'static str, &'static str),
     NoSuiteId,
     Mode(u8),
+    /// key_schedule_context has these of its three parts, in this order.
+    ContextParts(&'static [usize]),
+    NoOutputLength,
     /// The result is that of an earlier step: 2 is `secret`, and 3 `exporter_secret`.
     EndsAtStep(usize),
     SecretArgumentsSwapped,
@@ -151,213 +179,14 @@ pub(crate) enum Record {
     Labels(Label, Label),
     /// Both are expanded to the hash's length, and cut.
     ExpandedLong,
+    /// The key, the IV or both are expanded with the hash of nothing as their context.
+    HashedContext(Option<Label>),
+    /// The key, the IV or both are the start of the traffic secret.
+    NotExpanded(Option<Label>),
     NoAssociatedData,
     /// In the associated data: a content type, a minor version, and bytes taken off the length.
     Header(u8, u8, u8),
     SequenceInAssociatedData,
     TagFirst,
     Cipher(u16),
-}
-
-impl fmt::Display for Site {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let of_epoch = |epoch| {
-            let label = traffic_label(Role::Client, epoch)
-                .map(text_of)
-                .unwrap_or_default();
-            label.replacen("c ", "", 1)
-        };
-        match *self {
-            Site::One(value) => value.fmt(out),
-            Site::AuthSecrets => out.write_str("each of SSs and SSc"),
-            Site::Stages => out.write_str("every HKDF-Extract of the key schedule"),
-            Site::Salts => out.write_str("every \"derived\" secret"),
-            Site::TrafficSecrets(None) => out.write_str("every traffic secret"),
-            Site::TrafficSecrets(Some(epoch)) => write!(out, "each \"{}\" secret", of_epoch(epoch)),
-            Site::FinishedKeys => out.write_str("each Finished key"),
-            Site::VerifyData => out.write_str("each verify_data"),
-            Site::Expansions => out.write_str("every HKDF-Expand-Label"),
-            Site::Transcript => out.write_str("the transcript"),
-            Site::Records(sender, epoch) => {
-                match sender {
-                    Some(sender) => write!(out, "the {}'s records", sender.name())?,
-                    None => out.write_str("records")?,
-                }
-                epoch.map_or(Ok(()), |epoch| {
-                    write!(out, " under \"{}\"", of_epoch(epoch))
-                })
-            }
-        }
-    }
-}
-
-impl fmt::Display for Source {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(match self {
-            Source::Value(value) => return value.fmt(out),
-            Source::Zeros => "zeros",
-            Source::Empty => "empty",
-            Source::HashOfNothing => "the hash of nothing",
-            Source::Transcript => "the transcript hash",
-            Source::PreviousStage => "the secret of the stage before",
-            Source::OwnTraffic => "its sender's handshake traffic secret, as in TLS 1.3",
-        })
-    }
-}
-
-impl fmt::Display for Slip {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let Slip(site, change) = *self;
-        let (key, input) = match site {
-            Site::Stages | Site::One(Value::Stage(_)) => ("salt", "input"),
-            Site::VerifyData | Site::One(Value::VerifyData(_)) => ("key", "input"),
-            _ => ("source", "context"),
-        };
-        let transcript = match site {
-            Site::Transcript => site.to_string(),
-            _ => format!("the transcript of {site}"),
-        };
-        let is_shared = matches!(
-            site,
-            Site::AuthSecrets | Site::One(Value::SSe | Value::Auth(_))
-        );
-        match change {
-            Change::Is(Source::Zeros) if is_shared => {
-                write!(out, "{site} is left out of the key schedule")
-            }
-            Change::Is(source) => write!(out, "{site} is just {source}"),
-            Change::Key(source) => write!(out, "the {key} of {site} is {source}"),
-            Change::Input(source) => write!(out, "the {input} of {site} is {source}"),
-            Change::ArgumentsSwapped => {
-                write!(out, "the {key} and the {input} of {site} are swapped")
-            }
-            Change::Hash(hash) => write!(out, "{site} uses {}", format!("{hash:?}").to_uppercase()),
-            Change::Label(label) => write!(out, "{site} has the label \"{}\"", text_of(label)),
-            Change::OtherRolesLabel(None) => write!(out, "{site} has the other side's label"),
-            Change::OtherRolesLabel(Some(role)) => {
-                write!(
-                    out,
-                    "both directions use the {}'s label for {site}",
-                    role.other().name()
-                )
-            }
-            Change::Typo(at, "") => {
-                write!(out, "the label of {site} lacks its character {}", at + 1)
-            }
-            Change::Typo(at, text) => write!(
-                out,
-                "the label of {site} has {text:?} for its character {}",
-                at + 1
-            ),
-            Change::Encoding(encoding) => write!(out, "the HkdfLabel of {site} {encoding}"),
-            Change::Message(part, treatment) => {
-                let part = part.map_or("every message".into(), |part| part.to_string());
-                write!(out, "{part} {treatment} {transcript}")
-            }
-            Change::EndsWith(part) => write!(out, "{transcript} ends with {part}"),
-            Change::EndsOneEarlier => write!(out, "{transcript} ends one message earlier"),
-            Change::HalvesSwapped => write!(out, "the halves of {site} are swapped"),
-            Change::OnlyHalf(true) => write!(out, "{site} is only its first half"),
-            Change::OnlyHalf(false) => write!(out, "{site} is only its second half"),
-            Change::Hashed => write!(out, "{site} is hashed before use"),
-            Change::BareKey => write!(
-                out,
-                "{site} covers the bare key, not its SubjectPublicKeyInfo (P2)"
-            ),
-            Change::Hpke(hpke) => write!(out, "{hpke} for {site}"),
-            Change::Record(record) => write!(out, "{site} {record}"),
-        }
-    }
-}
-
-impl fmt::Display for Encoding {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(match self {
-            Encoding::Prefix(prefix) => return write!(out, "has the prefix {prefix:?}"),
-            Encoding::NoOutputLength => "lacks the output's length",
-            Encoding::LittleEndianLength => "has the output's length little-endian",
-            Encoding::LengthInBits => "has the output's length in bits",
-            Encoding::NoLabelLength => "lacks the label's length",
-            Encoding::LabelLengthWithoutPrefix => "does not count the prefix in the label's length",
-            Encoding::NoContextLength => "lacks the context's length",
-        })
-    }
-}
-
-impl fmt::Display for Treatment {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(match self {
-            Treatment::Omitted => "is left out of",
-            Treatment::Twice => "is twice in",
-            Treatment::WithoutHeader => "lacks its four-byte header in",
-            Treatment::WithRecordHeader => "keeps a record header in",
-            Treatment::AfterNext => "comes after the next message in",
-        })
-    }
-}
-
-impl fmt::Display for Hpke {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(match self {
-            Hpke::KemId(id) => return write!(out, "the HPKE KEM id is {id:#06x}"),
-            Hpke::Text(ours, theirs) => {
-                return write!(out, "HPKE has {theirs:?} in place of {ours:?}");
-            }
-            Hpke::Mode(mode) => return write!(out, "the HPKE mode is {mode}"),
-            Hpke::NoSuiteId => "HPKE's suite_id is left out",
-            Hpke::EndsAtStep(2) => "HPKE's \"secret\" is taken without an export",
-            Hpke::EndsAtStep(_) => "HPKE's exporter_secret is taken without an export",
-            Hpke::SecretArgumentsSwapped => {
-                "the shared secret is the input of HPKE's \"secret\", and not its salt,"
-            }
-            Hpke::OtherRolesContext => "the HPKE export contexts are swapped",
-            Hpke::EmptyContext => "the HPKE export context is empty",
-            Hpke::ContextInInfo => "the context string is in the HPKE info, and not in the export,",
-        })
-    }
-}
-
-impl fmt::Display for Record {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(match *self {
-            Record::KeepsKey(true) => "stay under the key before: there is no switch",
-            Record::KeepsKey(false) => "stay under the key before, with the sequence number reset",
-            Record::SequenceContinues => {
-                "have a sequence number that is not reset at the key change"
-            }
-            Record::SequenceFromOne => "have a sequence number that starts at 1",
-            Record::SequenceStuck => "have a sequence number that stays 0",
-            Record::SequenceLittleEndian => "have a little-endian sequence number",
-            Record::SequenceAtFront => "have the sequence number at the front of the nonce",
-            Record::SequenceAdded => "have the sequence number added to the IV, not XORed",
-            Record::NoIv => "have the bare sequence number as their nonce",
-            Record::Labels(key, iv) => {
-                return write!(
-                    out,
-                    "have a key from the label \"{}\" and an IV from \"{}\"",
-                    text_of(key),
-                    text_of(iv)
-                );
-            }
-            Record::ExpandedLong => {
-                "have a key and IV that are expanded to the hash's length and then cut"
-            }
-            Record::NoAssociatedData => "have no associated data",
-            Record::Header(content_type, minor, 0) => {
-                return write!(
-                    out,
-                    "have type {content_type} and version 0x030{minor} in their associated data"
-                );
-            }
-            Record::Header(_, _, less) => {
-                return write!(
-                    out,
-                    "have a length in their associated data that is {less} too small"
-                );
-            }
-            Record::SequenceInAssociatedData => "have the sequence number in their associated data",
-            Record::TagFirst => "have the tag before the ciphertext",
-            Record::Cipher(suite) => return write!(out, "use the AEAD of the suite {suite:#06x}"),
-        })
-    }
 }

@@ -10,7 +10,7 @@ use kemtls_oracle::spec::key_schedule::Label;
 use kemtls_oracle::spec::profile::{Hash, scheme_of};
 
 use crate::case::Role;
-use crate::slip::{Change, Encoding, Hpke, Record, Site, Slip, Source, Treatment};
+use crate::slip::{Change, Encoding, Hpke, Record, Site, Slip, Source, Treatment, Typo};
 use crate::value::{LABELS, Part, Trace, Value, text_of, traffic_of};
 
 /// HPKE's registry is dense up to here.
@@ -31,8 +31,8 @@ pub(crate) fn all(trace: &Trace, messages: &[Part], profile: &Profile) -> Vec<Sl
             let sources = sources(if is_one { &secrets } else { &[] });
             let changes = changes(site, value, &sources, messages, profile);
             slips.extend(changes.into_iter().map(|change| Slip(site, change)));
+            typos.extend(label_typos(value).map(|typo| Slip(site, Change::Typo(typo))));
         }
-        typos.extend(label_typos(value).map(|change| Slip(Site::One(value), change)));
         let is_secret = !matches!(
             value,
             Value::Transcript(_) | Value::Records(..) | Value::Fingerprint
@@ -93,6 +93,7 @@ fn sources(earlier: &[Value]) -> Vec<Source> {
         Empty,
         HashOfNothing,
         Transcript,
+        Messages,
         PreviousStage,
         OwnTraffic,
     ];
@@ -131,7 +132,7 @@ fn changes(
         Value::Fingerprint => vec![Change::BareKey],
         Value::SSe => shared(),
         Value::Auth(_) => [shared(), hpke(profile)].concat(),
-        Value::Stage(_) => arguments(),
+        Value::Stage(_) => [arguments(), vec![Change::ExtraStage]].concat(),
         Value::Transcript(_) => [treatments(messages), HASHES.map(Change::Hash).into()].concat(),
         Value::Salt(_) if site == Site::Expansions => labelling()
             .into_iter()
@@ -173,21 +174,17 @@ fn labelling() -> Vec<Change> {
     .collect()
 }
 
-fn label_typos(value: Value) -> impl Iterator<Item = Change> {
+fn label_typos(value: Value) -> impl Iterator<Item = Typo> {
     let text = match value {
         Value::Secret(label) if traffic_of(label).is_some() => text_of(label),
         Value::Salt(_) => text_of(Label::Derived),
         _ => String::new(),
     };
-    let edits = text.into_bytes().into_iter().enumerate();
-    edits.flat_map(|(at, byte)| {
-        let texts: &[_] = if byte == b' ' {
-            &["", "_", "-", "  "]
-        } else {
-            &[""]
-        };
-        texts.iter().map(move |text| Change::Typo(at, text))
-    })
+    let spaces: Vec<_> = text.match_indices(' ').map(|(at, _)| Some(at)).collect();
+    let all_spaces = spaces.first().map(|_| None);
+    let respaced = (all_spaces.into_iter().chain(spaces))
+        .flat_map(|place| ["", "_", "-"].map(|text| Typo::Space(place, text)));
+    respaced.chain((0..text.len()).flat_map(|at| [Typo::Dropped(at), Typo::Doubled(at)]))
 }
 
 fn ranges(messages: &[Part]) -> Vec<Change> {
@@ -205,7 +202,7 @@ fn treatments(messages: &[Part]) -> Vec<Change> {
             .any(|it| it.name == part.name && it != *part)
     };
     let parts = by_name.chain(messages.iter().filter(is_repeated).copied());
-    let one = parts.flat_map(|part| {
+    let one = parts.chain([Part::HELLOS]).flat_map(|part| {
         [Omitted, Twice, WithoutHeader, WithRecordHeader, AfterNext]
             .map(|it| Change::Message(Some(part), it))
     });
@@ -226,6 +223,13 @@ fn hpke(profile: &Profile) -> Vec<Change> {
         SecretArgumentsSwapped,
         EndsAtStep(2),
         EndsAtStep(3),
+        NoOutputLength,
+        ContextParts(&[1, 2]),
+        ContextParts(&[0, 2]),
+        ContextParts(&[0, 1]),
+        ContextParts(&[2]),
+        ContextParts(&[0, 2, 1]),
+        ContextParts(&[1, 2, 0]),
         Mode(1),
         Mode(2),
         Mode(3),
@@ -247,8 +251,14 @@ fn hpke(profile: &Profile) -> Vec<Change> {
     let ids = known
         .chain(0..=LAST_SMALL_KEM_ID)
         .chain([u16::MAX])
-        .map(KemId);
-    steps.into_iter().chain(ids).map(Change::Hpke).collect()
+        .map(|id| Id(0, id));
+    let other_ids = [1, 2].map(|at| [0, 1, 2, 3, 0x100, u16::MAX].map(|id| Id(at, id)));
+    steps
+        .into_iter()
+        .chain(ids)
+        .chain(other_ids.concat())
+        .map(Change::Hpke)
+        .collect()
 }
 
 fn records() -> Vec<Change> {
@@ -281,6 +291,11 @@ fn records() -> Vec<Change> {
     let ciphers = SUITES.map(|(suite, _)| Cipher(suite));
     changes
         .into_iter()
+        .chain(
+            [None, Some(Key), Some(Iv)]
+                .into_iter()
+                .flat_map(|it| [HashedContext(it), NotExpanded(it)]),
+        )
         .chain(ciphers)
         .map(Change::Record)
         .collect()

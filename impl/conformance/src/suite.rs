@@ -12,13 +12,16 @@ use crate::probe::{ABORT, Survey};
 use crate::reference::{Expectation, Reference};
 use crate::report::{CaseResult, Outcome, Remark, Report};
 use crate::scenario::{Plan, Script};
-use crate::tamper::Choice;
+use crate::tamper::{Choice, Tamper};
 use crate::verdict::{Trial, Verdict, freshness};
 
 /// After this many timeouts, the peer is given only a multiple of what an honest handshake took.
 const PATIENT_TIMEOUTS: usize = 3;
 const HANDSHAKE_TIMES: u32 = 20;
 const SHORTEST_TIMEOUT: Duration = Duration::from_millis(250);
+
+const NO_CA_KEY: &str =
+    "certificates with bad dates, names, usages or paths: no --ca-key was given";
 
 struct Suite<'a> {
     survey: &'a Survey,
@@ -37,6 +40,7 @@ pub(crate) fn run(mut survey: Survey, selected: &[Case], jobs: usize, strict: bo
     let failed =
         |flow| survey.probes.get(&flow).map(|it| it.verdict.outcome) == Some(Outcome::Fail);
     let mut cases = cases(survey.ours.role);
+    let total = cases.len();
     cases.retain(|case| {
         selected.iter().any(|it| it.id() == case.id()) || case.is_honest() && failed(case.flow)
     });
@@ -58,7 +62,7 @@ pub(crate) fn run(mut survey: Survey, selected: &[Case], jobs: usize, strict: bo
         CaseResult::new(case, verdict, time, strict)
     });
     let profile = survey.fitting_profile.as_ref();
-    Report::new(survey.ours.role, results.collect(), profile)
+    Report::new(survey.ours.role, results.collect(), total, profile)
 }
 
 impl Suite<'_> {
@@ -117,6 +121,11 @@ impl Suite<'_> {
         let Some(baseline) = &probe.baseline else {
             return self.survey.absence(case.flow).map(Verdict::skip);
         };
+        if let Tamper::Present(flaw) = case.row.tamper
+            && !self.survey.ours.chains.contains_key(&flaw)
+        {
+            return Some(Verdict::skip(NO_CA_KEY));
+        }
         let plan = Plan {
             flow: case.flow,
             target: case.target,
@@ -127,6 +136,11 @@ impl Suite<'_> {
             return Some(Verdict::skip(reason));
         }
         let verdict = self.try_plan(plan, case.row.rule, baseline, &expected)?;
+        if verdict.outcome == Outcome::Pass && self.refuses_control(plan) {
+            return Some(Verdict::skip(
+                "cannot tell: the peer also refuses a sound chain that is made in the same way",
+            ));
+        }
 
         // The wrong alert may come from a peer that let a stray message pass and tripped later.
         let is_doubtful = matches!(verdict.remark, Some(Remark::OtherAlert | Remark::NoAlert));
@@ -138,6 +152,18 @@ impl Suite<'_> {
             }
         }
         Some(verdict)
+    }
+
+    fn refuses_control(&self, plan: Plan) -> bool {
+        let Tamper::Present(flaw) = plan.tamper else {
+            return false;
+        };
+        flaw.control().is_some_and(|sound| {
+            let (survey, tamper) = (self.survey, Tamper::Present(sound));
+            let script = survey.script(Plan { tamper, ..plan });
+            let seen = survey.meet(&script, survey.pace(false)).seen;
+            !survey.works(plan.flow, &script, &seen)
+        })
     }
 
     fn try_plan(

@@ -1,5 +1,6 @@
 //! The vocabulary of the case tables: everything that the tester can do to a message.
 
+use kemtls_issuer::Flaw;
 use kemtls_oracle::spec::key_schedule::Label;
 
 use crate::reading::Departure;
@@ -15,6 +16,8 @@ pub(crate) enum Tamper {
     Derive(Departure),
     /// An X25519 value of small order, with the secret that follows from it.
     SmallOrderPoint,
+    /// Our chain, issued again with this flaw.
+    Present(Flaw),
 
     Edit(Field, Change),
     With(Extension, &'static [u8]),
@@ -37,6 +40,14 @@ pub(crate) enum Tamper {
 }
 
 impl Tamper {
+    /// Whether no verifier may accept the chain afterwards.
+    pub fn spoils_chain(self) -> bool {
+        match self {
+            Tamper::Present(flaw) => !flaw.is_sound(),
+            _ => matches!(self, Tamper::Edit(Field::Leaf | Field::Chain, _)),
+        }
+    }
+
     /// A peer that lets a stray message through may hash it or not. This is the other possibility.
     pub fn twin(self) -> Option<Tamper> {
         match self {

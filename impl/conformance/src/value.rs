@@ -95,6 +95,9 @@ pub(crate) struct Part {
 }
 
 impl Part {
+    /// The messages that travel in plaintext.
+    pub const HELLOS: Part = Part::each("each hello");
+
     pub const fn each(name: &'static str) -> Part {
         Part {
             name,
@@ -110,7 +113,8 @@ impl Part {
     }
 
     pub fn covers(self, other: Part) -> bool {
-        self.name == other.name && self.earlier.is_none_or(|_| self.earlier == other.earlier)
+        self == Part::HELLOS && other.name.contains("Hello")
+            || self.name == other.name && self.earlier.is_none_or(|_| self.earlier == other.earlier)
     }
 
     pub fn all_in(transcript: &[Bytes]) -> Vec<Part> {

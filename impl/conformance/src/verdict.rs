@@ -70,6 +70,10 @@ impl Trial<'_> {
             Verdict::fail(format!("crashed: {}", seen.story()))
         } else if !seen.fired {
             Verdict::fail(format!("did not get as far as the case: {}", seen.story()))
+        } else if self.plan.tamper.spoils_chain()
+            && seen.acknowledged(self.profile).contains(&"early_auth")
+        {
+            Verdict::fail("accepted what it must refuse: it acknowledged early_auth")
         } else if self.expected.refuses() {
             self.of_refusal()
         } else {

@@ -17,13 +17,14 @@ use x509_cert::spki::{
     self, AlgorithmIdentifierOwned, DynSignatureAlgorithmIdentifier, EncodePublicKey,
     SubjectPublicKeyInfoOwned, SubjectPublicKeyInfoRef,
 };
+use x509_cert::time::Validity;
 use x509_cert::{Certificate, TbsCertificate};
 
 use crate::key_pair::kem_with_oid;
 use crate::request::extension;
 use crate::{Error, KeyPair, Request, Role, SignatureAlgorithm, acceptance};
 
-type Chain = Vec<CertificateDer<'static>>;
+pub(crate) type Chain = Vec<CertificateDer<'static>>;
 
 /// A signature key with its CA certificate.
 #[derive(Debug)]
@@ -155,7 +156,6 @@ fn sign(
     public_key: &[u8],
     request: &Request,
 ) -> Result<CertificateDer<'static>, Error> {
-    let (algorithm, signer) = key.signer()?;
     let spki = SubjectPublicKeyInfoOwned::from_der(public_key)
         .map_err(|error| Error::new(format!("malformed public key: {error}")))?;
     let kem = kem_with_oid(spki.algorithm.oid);
@@ -173,28 +173,38 @@ fn sign(
         extensions: request.extensions(kem, identifiers)?,
         subject: request.subject()?,
     };
+    contents.sign(key, request.validity()?, spki)
+}
 
-    let signing_key = SigningKey {
-        algorithm,
-        public_key: key.public_key_der(),
-    };
-    let mut builder =
-        CertificateBuilder::new(contents, serial_number()?, request.validity()?, spki)
+impl Contents {
+    pub(crate) fn sign(
+        self,
+        key: &KeyPair,
+        validity: Validity,
+        spki: SubjectPublicKeyInfoOwned,
+    ) -> Result<CertificateDer<'static>, Error> {
+        let (algorithm, signer) = key.signer()?;
+        let signing_key = SigningKey {
+            algorithm,
+            public_key: key.public_key_der(),
+        };
+        let mut builder =
+            CertificateBuilder::new(self, serial_number()?, validity, spki).map_err(Error::new)?;
+        let signature = signer.sign(&builder.finalize(&signing_key).map_err(Error::new)?)?;
+        let signature = BitString::from_bytes(&signature).map_err(Error::new)?;
+        let certificate = builder
+            .assemble(signature, &signing_key)
             .map_err(Error::new)?;
-    let signature = signer.sign(&builder.finalize(&signing_key).map_err(Error::new)?)?;
-    let signature = BitString::from_bytes(&signature).map_err(Error::new)?;
-    let certificate = builder
-        .assemble(signature, &signing_key)
-        .map_err(Error::new)?;
-    let der = certificate.to_der().map_err(Error::new)?;
-    if der.len() > MAX_CERTIFICATE_SIZE {
-        return Err(Error::new(format!(
-            "the certificate would have {} bytes, and the limit is {MAX_CERTIFICATE_SIZE}; \
+        let der = certificate.to_der().map_err(Error::new)?;
+        if der.len() > MAX_CERTIFICATE_SIZE {
+            return Err(Error::new(format!(
+                "the certificate would have {} bytes, and the limit is {MAX_CERTIFICATE_SIZE}; \
              a key that large works only as a stored key",
-            der.len()
-        )));
+                der.len()
+            )));
+        }
+        Ok(der.into())
     }
-    Ok(der.into())
 }
 
 fn serial_number() -> Result<SerialNumber, Error> {
@@ -205,10 +215,11 @@ fn serial_number() -> Result<SerialNumber, Error> {
     SerialNumber::new(&bytes).map_err(Error::new)
 }
 
-struct Contents {
-    issuer: Name,
-    subject: Name,
-    extensions: Vec<Extension>,
+#[derive(Clone)]
+pub(crate) struct Contents {
+    pub(crate) issuer: Name,
+    pub(crate) subject: Name,
+    pub(crate) extensions: Vec<Extension>,
 }
 
 impl BuilderProfile for Contents {

@@ -24,6 +24,7 @@ mod acceptance;
 mod algorithm;
 mod authority;
 pub mod files;
+mod flaws;
 mod key_pair;
 mod request;
 mod revocation;
@@ -34,6 +35,7 @@ use std::fmt;
 
 pub use algorithm::{KeyAlgorithm, SignatureAlgorithm};
 pub use authority::Authority;
+pub use flaws::{Flaw, Reissuer};
 pub use key_pair::KeyPair;
 pub use request::{Request, Role};
 pub use test_pki::{Leaf, TestPki, TestPkiOptions};

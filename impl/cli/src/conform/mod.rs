@@ -5,9 +5,13 @@ mod print;
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
+use kemtls::x509::PemOrDer;
+use kemtls_cleanup::Folder;
 use kemtls_conformance::{Error, Options, Outcome as CaseOutcome, Report};
+use kemtls_issuer::{KeyPair, TestPki};
 use kemtls_oracle::{Profile, keys, profile};
 
 use crate::outcome::{self, Failure, Outcome};
@@ -65,12 +69,12 @@ pub struct Server {
 
 #[derive(clap::Args)]
 pub struct Client {
-    /// A server certificate chain that the client trusts
-    #[arg(long, value_name = "FILE")]
-    cert: PathBuf,
+    /// A server certificate chain that the client trusts [default: a new test PKI, in {pki}]
+    #[arg(long, value_name = "FILE", requires = "key")]
+    cert: Option<PathBuf>,
     /// Its private key
-    #[arg(long, value_name = "FILE")]
-    key: PathBuf,
+    #[arg(long, value_name = "FILE", requires = "cert")]
+    key: Option<PathBuf>,
     /// The CA certificates that the client's chain leads to, for the mutual cases
     #[arg(long, value_name = "FILE")]
     client_ca: Option<PathBuf>,
@@ -83,6 +87,9 @@ pub struct Client {
 
 #[derive(clap::Args)]
 struct Run {
+    /// The key of the CA that issued --cert, to make expired, misnamed and other bad certificates
+    #[arg(long, value_name = "FILE", requires = "cert")]
+    ca_key: Option<PathBuf>,
     /// The peer's choices where the drafts leave them open
     #[arg(long, value_name = "FILE")]
     profile: Option<PathBuf>,
@@ -126,7 +133,7 @@ pub fn run(Command::Conform(command): Command) -> Outcome {
         Conform::Server(server) => test_server(server),
         Conform::Client(client) => test_client(client),
         Conform::List { patterns, json } => {
-            let cases = kemtls_conformance::select(None, &patterns).map_err(failure)?;
+            let cases = kemtls_conformance::select(None, &patterns).map_err(Failure::input)?;
             print::cases(&cases, json)
         }
     }
@@ -143,36 +150,80 @@ fn test_server(server: Server) -> Outcome {
     }
     options.server_name = server.server_name;
     options.requires_certificate = server.client_auth.map(|policy| policy == "required");
-    let report = kemtls_conformance::test_server(&server.address, &options).map_err(failure)?;
-    server.run.conclude(&report)
+    let report = kemtls_conformance::test_server(&server.address, &options);
+    server
+        .run
+        .conclude(&report.map_err(|error| server.run.failure(error))?)
 }
 
-fn test_client(client: Client) -> Outcome {
-    let mut options = client.run.options()?;
-    let identity = keys::load_identity(&client.cert, &client.key).map_err(Failure::input)?;
-    options.identity = Some(identity);
-    if let Some(path) = client.client_ca {
-        options.anchors = keys::load_certificates(&path).map_err(Failure::input)?;
-    }
+fn test_client(mut client: Client) -> Outcome {
     outcome::clean_up_on_signal()?;
-    let report = kemtls_conformance::test_client(&client.command, &options).map_err(failure)?;
-    client.run.conclude(&report)
+    let mut options = client.run.options()?;
+    let _own_pki = match client.cert.as_ref().zip(client.key.as_ref()) {
+        Some((cert, key)) => {
+            options.identity = Some(keys::load_identity(cert, key).map_err(Failure::input)?);
+            None
+        }
+        None => Some(make_pki(&mut client.command, &mut options)?),
+    };
+    if let Some(path) = &client.client_ca {
+        options.anchors = keys::load_certificates(path).map_err(Failure::input)?;
+    }
+    let report = kemtls_conformance::test_client(&client.command, &options);
+    client
+        .run
+        .conclude(&report.map_err(|error| client.run.failure(error))?)
 }
 
-fn failure(error: Error) -> Failure {
-    match error {
-        Error::Program(_) => Failure::missing_tool(error),
-        _ => Failure::input(error),
+/// Gives the tester a throwaway PKI, and the client's command its folder.
+fn make_pki(command: &mut [OsString], options: &mut Options) -> Result<Folder, Failure> {
+    const PLACEHOLDER: &str = "{pki}";
+    let is_wanted = |word: &OsString| word.to_str().is_some_and(|it| it.contains(PLACEHOLDER));
+    if !command.iter().any(is_wanted) {
+        return Err(Failure::input(
+            "give --cert and --key, or let the client's command trust {pki}/ca.pem",
+        ));
     }
+    let folder = Folder::new()
+        .map_err(|cause| Failure::input(format!("cannot make a temporary folder: {cause}")))?;
+    let (pki, path) = (TestPki::generate().map_err(Failure::input)?, folder.path());
+    pki.write_to(path).map_err(Failure::input)?;
+    let identity = keys::load_identity(&path.join("server.pem"), &path.join("server.key"));
+    options.identity = Some(identity.map_err(Failure::input)?);
+    options.anchors = vec![pki.root.to_vec().into()];
+    let ca_key = KeyPair::from_der(pki.issuer.key().secret_pkcs8_der());
+    options.ca_key = Some(Arc::new(ca_key.map_err(Failure::input)?));
+    for word in command.iter_mut().filter(|word| is_wanted(word)) {
+        *word = (word
+            .to_string_lossy()
+            .replace(PLACEHOLDER, &path.to_string_lossy()))
+        .into();
+    }
+    Ok(folder)
 }
 
 impl Run {
+    fn failure(&self, error: Error) -> Failure {
+        match (&error, &self.ca_key) {
+            (Error::Program(_), _) => Failure::missing_tool(error),
+            (Error::CaKey(_), Some(path)) => Failure::input(format!(
+                "{}: it must be the key of the CA that issued --cert, but {error}",
+                path.display()
+            )),
+            _ => Failure::input(error),
+        }
+    }
+
     fn options(&self) -> Result<Options, Failure> {
         if let Some(path) = &self.junit {
             check_junit_path(path)?;
         }
         let mut options = Options::default();
         options.profile = self.profile()?;
+        if let Some(path) = &self.ca_key {
+            let file = PemOrDer::read(path).map_err(Failure::input)?;
+            options.ca_key = Some(Arc::new(KeyPair::from_file(&file).map_err(Failure::input)?));
+        }
         options.protocols = self.alpn.clone();
         options.patterns = self.cases.clone();
         options.strict = self.strict;

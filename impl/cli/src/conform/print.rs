@@ -1,8 +1,6 @@
 //! The text forms of the case list and of the results.
 
-use std::collections::BTreeMap;
-
-use kemtls_conformance::{Case, CaseResult, Outcome, Remark, Report};
+use kemtls_conformance::{Case, CaseResult, Outcome, Remark, Report, Untested};
 use serde_json::json;
 
 use crate::outcome;
@@ -37,9 +35,8 @@ pub fn results(report: &Report, verbose: bool) -> String {
     if verbose {
         text += &section("Passed", having(Outcome::Pass, None));
         text += &section("Skipped", having(Outcome::Skip, None));
-    } else {
-        text += &skip_reasons(having(Outcome::Skip, None));
     }
+    text += &untested(&report.untested);
     for (remark, title) in REMARKS {
         text += &section(title, having(Outcome::Pass, Some(remark)));
     }
@@ -67,18 +64,12 @@ fn section<'a>(title: &str, cases: impl Iterator<Item = &'a CaseResult>) -> Stri
     titled(title, lines.collect())
 }
 
-fn skip_reasons<'a>(cases: impl Iterator<Item = &'a CaseResult>) -> String {
-    let mut reasons: BTreeMap<&str, usize> = BTreeMap::new();
-    for case in cases {
-        let without_source = case.detail.rsplit_once(" [").map(|(reason, _)| reason);
-        *reasons
-            .entry(without_source.unwrap_or(&case.detail))
-            .or_default() += 1;
-    }
-    let lines = reasons
-        .iter()
-        .map(|(why, count)| format!("{count:5}  {why}\n"));
-    titled("Skipped", lines.collect())
+fn untested(all: &[Untested]) -> String {
+    let line = |it: &Untested| match it.cases {
+        0 => format!("{:5}  {}\n", "", it.reason),
+        count => format!("{count:5}  {}\n", it.reason),
+    };
+    titled("Not tested", all.iter().map(line).collect())
 }
 
 fn titled(title: &str, lines: String) -> String {

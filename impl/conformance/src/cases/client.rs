@@ -1,5 +1,6 @@
 //! Cases for a client. The messages named are those of the tester, which plays the server.
 
+use super::certificates::{PATHS, SERVER_NAMES};
 use super::shared::*;
 use super::words::*;
 
@@ -66,6 +67,8 @@ pub const TABLES: &[Table] = &[
     (Flow::Full, Target::Certificate, ANY_MESSAGE),
     (Flow::Full, Target::Certificate, ENCRYPTED),
     (Flow::Full, Target::Certificate, CHAIN),
+    (Flow::Full, Target::Certificate, PATHS),
+    (Flow::Full, Target::Certificate, SERVER_NAMES),
     (Flow::Full, Target::Certificate, &[
         refuse("empty",                   "RFC 9846 4.5.1.3", Edit(Chain, EMPTY)),
         either("with-context",            CERTIFICATE,        Edit(Context, Set(&[1]))),

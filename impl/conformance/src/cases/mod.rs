@@ -1,5 +1,6 @@
 //! The cases. An id is `role/flow/message/row`, so no published name here may change.
 
+mod certificates;
 mod client;
 mod departures;
 mod server;

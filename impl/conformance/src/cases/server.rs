@@ -1,5 +1,6 @@
 //! Cases for a server. The messages named are those of the tester, which plays the client.
 
+use super::certificates::{EARLY_PATHS, PATHS};
 use super::shared::*;
 use super::words::*;
 
@@ -128,6 +129,7 @@ pub const TABLES: &[Table] = &[
     (Flow::Mutual, Target::Certificate, ANY_MESSAGE),
     (Flow::Mutual, Target::Certificate, ENCRYPTED),
     (Flow::Mutual, Target::Certificate, CHAIN),
+    (Flow::Mutual, Target::Certificate, PATHS),
     (Flow::Mutual, Target::Certificate, &[
         refuse("wrong-context", CERTIFICATE, Edit(Context, Set(&[1]))),
         refuse("under-c-hs",    CLIENT_AUTH, Wire(Under(Traffic(ClientHandshakeTraffic)))),
@@ -187,6 +189,7 @@ pub const TABLES: &[Table] = &[
         either("empty",                "P12",        Edit(Chain, EMPTY)),
         accept("fragmented",           FRAMING,      Wire(Fragments(300, 300))),
     ]),
+    (Flow::PdkMutual, Target::Certificate, EARLY_PATHS),
     (Flow::PdkMutual, Target::Finished, VERIFY_DATA),
 
     (Flow::PdkRetry, Target::Handshake, &[

@@ -1,17 +1,20 @@
 //! A PKI on disk, and the tester pointed at one of our peers.
 
+use std::ffi::OsString;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use kemtls::KemAlgorithm;
 use kemtls_conformance::{CaseResult, Options, Outcome, Report, Role, test_client, test_server};
-use kemtls_issuer::{SignatureAlgorithm, TestPki, TestPkiOptions};
+use kemtls_issuer::{KeyPair, SignatureAlgorithm, TestPki, TestPkiOptions};
 use kemtls_oracle::keys;
 
 use crate::peers::{self, CLIENT_VARIABLE};
 
 pub struct Bench {
     directory: tempfile::TempDir,
+    ca_key: Arc<KeyPair>,
 }
 
 impl Bench {
@@ -25,7 +28,8 @@ impl Bench {
         let directory = tempfile::tempdir().unwrap();
         let pki = TestPki::with(shape).unwrap();
         pki.write_to(directory.path()).unwrap();
-        Bench { directory }
+        let ca_key = Arc::new(KeyPair::from_der(pki.issuer.key().secret_pkcs8_der()).unwrap());
+        Bench { directory, ca_key }
     }
 
     pub fn pki(&self) -> &Path {
@@ -43,6 +47,7 @@ impl Bench {
         let mut options = Options::default();
         options.anchors = keys::load_certificates(&file("ca.pem")).unwrap();
         options.identity = Some(keys::load_identity(&chain, &key).unwrap());
+        options.ca_key = Some(self.ca_key.clone());
         options.stored_key =
             (role == Role::Server).then(|| keys::load_public_key(&file("server.pub")).unwrap());
         options.patterns = patterns.iter().map(|it| format!("{theirs}/{it}")).collect();
@@ -60,15 +65,18 @@ impl Bench {
             let server = peers::server(self.pki(), words);
             return test_server(&server.address.to_string(), options).unwrap();
         }
-        let arguments = format!(
-            "{CLIENT_VARIABLE}={{port}};{words};{}",
-            self.pki().display()
-        );
-        let mut command = vec!["env".into(), arguments.into()];
-        command.push(std::env::current_exe().unwrap().into());
-        command.extend(["--ignored", "--exact", "peers::client_process"].map(Into::into));
+        let command = client_command("peers::client_process", words, self.pki());
         test_client(&command, options).unwrap()
     }
+}
+
+/// This test program, running one of its ignored tests as a client.
+pub fn client_command(test: &str, words: &str, pki: &Path) -> Vec<OsString> {
+    let arguments = format!("{CLIENT_VARIABLE}={{port}};{words};{}", pki.display());
+    let mut command = vec!["env".into(), arguments.into()];
+    command.push(std::env::current_exe().unwrap().into());
+    command.extend(["--ignored", "--exact", test].map(Into::into));
+    command
 }
 
 /// The result whose id ends like this.

@@ -17,7 +17,7 @@ const IN_EITHER_ROLE: &[Catch] = &[
     ("no-sss",                          "", HONEST, "completes if SSs is left out"),
     ("equal-finished-labels",           "", HONEST, "completes if the server's Finished label is \"tls13 client finished\""),
     ("single-finished-prefix",          "", HONEST, "one \"tls13 \" prefix"),
-    ("swapped-hpke-contexts",           "", HONEST, "completes if the HPKE export contexts"),
+    ("swapped-hpke-contexts",           "", HONEST, "The first wrong value is SSs. The handshake completes if the HPKE export contexts"),
     ("hello-out-of-transcript",         "", HONEST, "completes if ClientHello is left out"),
     ("certificate-out-of-transcript",   "", HONEST, "completes if Certificate is left out"),
     ("encapsulation-out-of-transcript", "", HONEST, "completes if KEMEncapsulation is left out"),
@@ -36,7 +36,7 @@ const IN_EITHER_ROLE: &[Catch] = &[
     ("any-context",               "mutual", "*/kem-encapsulation/wrong-context", ACCEPTED),
     ("skip-certificate-check",    "mutual", "[fm]*l/certificate/bad-signature", ACCEPTED),
     ("reused-ephemeral",                "", "full/handshake/twice", "the same key share twice"),
-    ("reused-nonce",                    "", HONEST, "under another key"),
+    ("reused-nonce",                    "", HONEST, "have a sequence number that stays 0"),
 ];
 
 #[rustfmt::skip]

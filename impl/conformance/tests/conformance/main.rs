@@ -1,6 +1,8 @@
 //! The tester, tested: on our implementation, on planted faults, and on peers that misbehave.
 
 mod bench;
+mod certificates;
+mod departures;
 mod diagnosis;
 mod fairness;
 mod faults;

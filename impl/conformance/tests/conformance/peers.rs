@@ -6,7 +6,10 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::thread::{self, JoinHandle};
+use std::time::Duration;
 
+use kemtls::pki_types::{CertificateDer, ServerName, UnixTime};
+use kemtls::verify::{PeerKey, ServerCertVerifier};
 use kemtls::x509::{Verifier, load_identity, load_stored_key};
 use kemtls::{
     ClientAuth, ClientConfig, ClientConnection, CommonConfig, Connection, EarlyDataPolicy, Fault,
@@ -138,9 +141,35 @@ impl Drop for Listener {
     }
 }
 
+fn verifier(pki: &Path, words: &str) -> Arc<Verifier> {
+    let verifier = Verifier::load(pki.join("ca.pem")).unwrap();
+    let next_week = Duration::from_secs(UnixTime::now().as_secs() + 7 * 86_400);
+    Arc::new(match has(words, "clock-ahead") {
+        true => verifier.at_time(UnixTime::since_unix_epoch(next_week)),
+        false => verifier,
+    })
+}
+
+struct LeafOnly(Arc<Verifier>);
+
+impl ServerCertVerifier for LeafOnly {
+    fn verify_server_cert(
+        &self,
+        leaf: &CertificateDer<'_>,
+        _: &[CertificateDer<'_>],
+        name: &ServerName<'_>,
+    ) -> Result<PeerKey, kemtls::Error> {
+        self.0.verify_server_cert(leaf, &[], name)
+    }
+
+    fn signature_schemes(&self) -> &[u16] {
+        self.0.signature_schemes()
+    }
+}
+
 pub fn server(pki: &Path, words: &str) -> Listener {
     let identity = load_identity(pki.join("server.pem"), pki.join("server.key")).unwrap();
-    let verifier = Arc::new(Verifier::load(pki.join("ca.pem")).unwrap());
+    let verifier = verifier(pki, words);
     let mut config = ServerConfig::new(provider(words), vec![Arc::new(identity)]);
     if has(words, "mutual") {
         config.client_auth = ClientAuth::Required(verifier);
@@ -162,17 +191,23 @@ pub fn server(pki: &Path, words: &str) -> Listener {
     })
 }
 
+pub fn client_arguments() -> Option<[String; 3]> {
+    let arguments = std::env::var(CLIENT_VARIABLE).ok()?;
+    let arguments: Vec<_> = arguments.splitn(3, ';').map(String::from).collect();
+    Some(arguments.try_into().unwrap())
+}
+
 #[test]
 #[ignore = "not a test: the other tests run it as their client command"]
 fn client_process() {
-    let Ok(arguments) = std::env::var(CLIENT_VARIABLE) else {
+    let Some([port, words, pki]) = client_arguments() else {
         return;
     };
-    let [port, words, pki] = arguments.splitn(3, ';').collect::<Vec<_>>()[..] else {
-        panic!("three arguments are needed");
+    let (words, pki) = (words.as_str(), Path::new(&pki));
+    let verifier: Arc<dyn ServerCertVerifier> = match has(words, "no-intermediates") {
+        true => Arc::new(LeafOnly(verifier(pki, words))),
+        false => verifier(pki, words),
     };
-    let pki = Path::new(pki);
-    let verifier = Arc::new(Verifier::load(pki.join("ca.pem")).unwrap());
     let mut config = ClientConfig::new(provider(words), verifier);
     if has(words, "mutual") {
         let identity = load_identity(pki.join("client.pem"), pki.join("client.key"));

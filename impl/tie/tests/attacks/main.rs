@@ -186,15 +186,18 @@ fn a_client_that_stored_a_copied_key_finishes_with_the_wrong_server_only_by_addr
     let pki = TestPki::generate().unwrap();
     let (client, server) = pki.configs(Variant::Pdk).unwrap();
     for trace in traces("pdk/unknown-key-share-with-copied-key") {
-        for (server_name, is_misled) in [("192.0.2.1", true), ("attacker.example", false)] {
+        let replay = |server_name| {
             let parties = Parties {
                 client: client.clone(),
                 server_name,
                 server: &|| server.clone(),
             };
-            let replay = Replay::run(&trace, &parties, None);
-            let peer = replay.only_client().connection.peer();
-            assert_eq!(peer == Peer::Explicit(Credential::StoredKey), is_misled);
-        }
+            Replay::attempt(&trace, &parties, None)
+        };
+        let by_address = replay("192.0.2.1").unwrap();
+        let peer = by_address.only_client().connection.peer();
+        assert_eq!(peer, Peer::Explicit(Credential::StoredKey));
+        let refusal = replay("attacker.example").err().unwrap();
+        assert!(refusal.contains("not valid for the name"), "{refusal}");
     }
 }

@@ -107,7 +107,16 @@ impl Replay {
     ///
     /// An input that the attacker put together comes from `forger` or, without one, is the honest
     /// peer's output: the provers also count re-packed records as the attacker's.
-    pub fn run(trace: &Trace, parties: &Parties, mut forger: Option<&mut Forger>) -> Self {
+    pub fn run(trace: &Trace, parties: &Parties, forger: Option<&mut Forger>) -> Self {
+        Self::attempt(trace, parties, forger).unwrap()
+    }
+
+    /// An error names the step at which a party refuses.
+    pub fn attempt(
+        trace: &Trace,
+        parties: &Parties,
+        mut forger: Option<&mut Forger>,
+    ) -> Result<Self, String> {
         let mut replay = Self::default();
         for step in &trace.steps {
             if step
@@ -159,12 +168,12 @@ impl Replay {
                 session
                     .connection
                     .read_tls(&bytes)
-                    .unwrap_or_else(|error| panic!("{}: {error}", step.name));
+                    .map_err(|error| format!("{}: {error}", step.name))?;
                 session.flush();
             }
             replay.sessions.insert(step.subject.clone(), session);
         }
-        replay
+        Ok(replay)
     }
 
     pub fn clients(&self) -> impl Iterator<Item = &Session> {
