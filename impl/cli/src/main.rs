@@ -7,8 +7,10 @@ mod conform;
 mod difftest;
 mod endpoint;
 mod evidence;
+mod explain;
 mod outcome;
 mod pki;
+mod profile;
 mod vectors;
 
 use std::process::ExitCode;
@@ -42,6 +44,8 @@ enum Command {
     Vectors(vectors::Command),
     #[command(flatten)]
     Conform(conform::Command),
+    /// Show a capture's handshakes, and say where one departs from the specification
+    Explain(explain::Explain),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -66,6 +70,7 @@ fn run(command: Command) -> Outcome {
         Command::Difftest(command) => difftest::run(command),
         Command::Vectors(command) => vectors::run(command),
         Command::Conform(command) => conform::run(command),
+        Command::Explain(options) => explain::run(options),
         Command::Completions { shell } => print_completions(shell),
     }
 }

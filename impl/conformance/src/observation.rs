@@ -8,7 +8,7 @@ use kemtls_oracle::spec::alert::description;
 use kemtls_oracle::spec::extension::{EARLY_DATA, has};
 use kemtls_oracle::spec::handshake::Session;
 use kemtls_oracle::spec::message::{ClientHello, Message, ServerHello, retry_random};
-use kemtls_oracle::{Alert, Bytes, Profile};
+use kemtls_oracle::{Alert, Bytes, Profile, names};
 
 use crate::process::is_crash;
 use crate::value::{Part, Trace};
@@ -264,31 +264,5 @@ fn message_name((encoded, message): &(Bytes, Option<Message<Bytes>>)) -> String 
 
 /// RFC 9846, section 6.
 pub(crate) fn alert_name(description: u8) -> String {
-    let name = match description {
-        10 => "unexpected_message",
-        20 => "bad_record_mac",
-        22 => "record_overflow",
-        40 => "handshake_failure",
-        42 => "bad_certificate",
-        43 => "unsupported_certificate",
-        44 => "certificate_revoked",
-        45 => "certificate_expired",
-        46 => "certificate_unknown",
-        47 => "illegal_parameter",
-        48 => "unknown_ca",
-        49 => "access_denied",
-        50 => "decode_error",
-        51 => "decrypt_error",
-        70 => "protocol_version",
-        71 => "insufficient_security",
-        80 => "internal_error",
-        109 => "missing_extension",
-        110 => "unsupported_extension",
-        112 => "unrecognized_name",
-        116 => "certificate_required",
-        117 => "general_error",
-        120 => "no_application_protocol",
-        other => return format!("alert {other}"),
-    };
-    name.into()
+    names::alert_name(description).map_or(format!("alert {description}"), String::from)
 }

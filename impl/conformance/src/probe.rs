@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use kemtls_oracle::Profile;
-use kemtls_oracle::names::{GROUPS, SUITES};
+use kemtls_oracle::names::{GROUPS, SUITES, variant};
 use kemtls_oracle::spec::server::ClientAuth;
 
 use crate::case::{Flow, Role, Rule, Target};
@@ -287,17 +287,8 @@ fn summary(seen: &Observation) -> String {
         entry.map_or("?", |entry| entry.1)
     };
     format!(
-        "{}{}, {}, {}",
-        if session.stored_key_accepted {
-            "pdk"
-        } else {
-            "kemtls"
-        },
-        if session.client_authenticated {
-            "-mutual"
-        } else {
-            ""
-        },
+        "{}, {}, {}",
+        variant(session),
         name(&GROUPS, session.group),
         name(&SUITES, session.suite),
     )

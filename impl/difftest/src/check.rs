@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use crate::case::{Case, Delivery};
 use crate::compare::{Comparer, Difference, Verdict};
 use crate::conversation::{Interruption, Logs, Step, ask};
-use crate::mutate::fields::message_name;
 use crate::protocol::{Exchanged, Greeting, Hex, Reply, Request, Role, Schedule, Subject};
+use kemtls_oracle::fields::message_name;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -65,6 +65,14 @@ impl Check {
         }
         checks.extend(greeting.key_schedule.then_some(Self::KeySchedule));
         checks
+    }
+
+    /// Whether the implementation has said that it can take this check of `case`.
+    pub fn is_within(self, greeting: &Greeting, case: &Case) -> bool {
+        greeting.capabilities.as_ref().is_none_or(|it| match self {
+            Self::SameRandomness(role) | Self::AgainstSpecification(role) => it.admit(case, role),
+            Self::KeySchedule => Role::BOTH.iter().any(|role| it.admit(case, *role)),
+        })
     }
 
     pub fn name(self) -> String {

@@ -7,8 +7,8 @@ use kemtls_oracle::Profile;
 use kemtls_oracle::record::{HANDSHAKE, HEADER};
 
 use crate::conversation::records;
-use crate::mutate::fields::{Field, message_name};
 use crate::protocol::{Hex, Reply};
+use kemtls_oracle::fields::{Field, message_name};
 
 /// Every secret, with each after those that it depends on.
 pub const SECRETS: [&str; 20] = [
@@ -248,9 +248,9 @@ impl Comparer<'_> {
     }
 
     fn in_message(&self, expected: &[u8], found: &[u8]) -> Difference {
-        let (path, expected, found) = Field::parse(self.profile, expected)
-            .first_difference(&Field::parse(self.profile, found));
-        Difference::of_bytes(path, &expected, &found)
+        let [expected, found] = [expected, found].map(|it| Field::parse(self.profile, it));
+        let first = expected.mismatches(&found).swap_remove(0);
+        Difference::of_bytes(first.path, &first.expected, &first.found)
     }
 
     pub fn wire(&mut self, expected: &Reply, found: &Reply) -> Verdict {

@@ -10,6 +10,8 @@ use kemtls_oracle::spec::profile::{AuthSecret, scheme_of};
 use kemtls_oracle::{Bytes, Profile, file, names};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+use crate::case::capabilities::Capabilities;
+
 pub const VERSION: u32 = 1;
 
 /// Bytes, written as hexadecimal.
@@ -108,6 +110,8 @@ pub struct Greeting {
     pub roles: Vec<Role>,
     pub fixed_randomness: bool,
     pub key_schedule: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub capabilities: Option<Capabilities>,
 }
 
 /// The answer to every other request. What is absent is not compared, apart from `wire`.

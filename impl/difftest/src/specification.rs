@@ -114,13 +114,7 @@ impl Specification {
             alert_received,
             peer_closed: Some(endpoint.peer_closed()),
             session: session.map(|session| Session {
-                variant: match (session.stored_key_accepted, session.client_authenticated) {
-                    (false, false) => "kemtls",
-                    (false, true) => "kemtls-mutual",
-                    (true, false) => "pdk",
-                    (true, true) => "pdk-mutual",
-                }
-                .into(),
+                variant: names::variant(session).into(),
                 suite: session.suite,
                 group: session.group,
                 retried: session.retried,

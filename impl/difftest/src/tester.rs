@@ -51,14 +51,7 @@ impl Tester {
     pub fn run(&mut self, cases: u64, seed: u64) -> Report {
         let mut report = Report::new(seed);
         for number in 0..cases {
-            let mut case = Case::numbered(seed, number);
-            // Only what reaches the implementation is tampered with, so the coverage is its own.
-            for receiver in Role::BOTH {
-                if !self.subject.greeting().roles.contains(&receiver) {
-                    case = case.sparing(receiver.peer());
-                }
-            }
-            let checks = Check::planned(self.subject.greeting(), &case, number);
+            let (case, checks) = self.draw(seed, number);
             self.run_case(&mut report, number, &case, &checks, true);
             // Each hang costs a whole timeout.
             let broken = report
@@ -70,6 +63,28 @@ impl Tester {
             }
         }
         report
+    }
+
+    fn draw(&self, seed: u64, number: u64) -> (Case, Vec<Check>) {
+        let (mut greeting, mut case) = (
+            self.subject.greeting().clone(),
+            Case::numbered(seed, number),
+        );
+        if let Some(capabilities) = &greeting.capabilities {
+            // The roles take turns, so that the peer can have what the implementation lacks.
+            let turn = number as usize % greeting.roles.len().max(1);
+            let role = greeting.roles.get(turn).copied();
+            case = capabilities.adapt(case, role.unwrap_or(Role::Client));
+            greeting.roles = role.into_iter().collect();
+        }
+        // Only what reaches the implementation is tampered with, so the coverage is its own.
+        for receiver in Role::BOTH {
+            if !greeting.roles.contains(&receiver) {
+                case = case.sparing(receiver.peer());
+            }
+        }
+        let checks = Check::planned(&greeting, &case, number);
+        (case, checks)
     }
 
     /// Runs one saved case as it is, under the profile that it names.
@@ -92,6 +107,11 @@ impl Tester {
                 "the implementation does not offer this case's check: {}",
                 replay.check.name()
             )));
+        }
+        if !replay.check.is_within(greeting, &replay.case) {
+            return Err(Error::Input(
+                "this case is beyond the implementation's capabilities".into(),
+            ));
         }
         let mut report = Report::new(replay.seed);
         self.run_case(
@@ -178,7 +198,7 @@ impl Tester {
         // Trying a hang again and again would take too long; a crash is quick to repeat.
         let mut hung = finding.difference.found.starts_with(NO_ANSWER);
         let case = case.clone().shrunk(|smaller| {
-            if hung {
+            if hung || !check.is_within(self.subject.greeting(), smaller) {
                 return false;
             }
             let logs = Logs::of_specification(&self.profile, smaller);

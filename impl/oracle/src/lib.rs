@@ -31,6 +31,7 @@
 
 mod config;
 mod endpoint;
+pub mod fields;
 pub mod file;
 pub mod kem;
 pub mod keys;

@@ -1,6 +1,7 @@
 //! The usual names of algorithms, secrets and alerts.
 
 use kemtls_spec::alert::{Alert, description};
+use kemtls_spec::handshake::Session;
 use kemtls_spec::key_schedule::{Role, label_text};
 use kemtls_spec::output::SecretName;
 use kemtls_spec::profile::{self, Kem};
@@ -46,12 +47,48 @@ pub fn secret(name: SecretName) -> String {
 
 /// An alert's name in RFC 9846, with its number: `decode_error (50)`.
 pub fn alert(alert: Alert) -> String {
-    let mut name = String::new();
-    for letter in format!("{alert:?}").chars() {
-        if letter.is_uppercase() && !name.is_empty() {
-            name.push('_');
-        }
-        name.push(letter.to_ascii_lowercase());
+    let code = description(&alert);
+    format!("{} ({code})", alert_name(code).unwrap_or_default())
+}
+
+/// The name of an alert's number in RFC 9846.
+pub fn alert_name(description: u8) -> Option<&'static str> {
+    Some(match description {
+        0 => "close_notify",
+        10 => "unexpected_message",
+        20 => "bad_record_mac",
+        22 => "record_overflow",
+        40 => "handshake_failure",
+        42 => "bad_certificate",
+        43 => "unsupported_certificate",
+        44 => "certificate_revoked",
+        45 => "certificate_expired",
+        46 => "certificate_unknown",
+        47 => "illegal_parameter",
+        48 => "unknown_ca",
+        49 => "access_denied",
+        50 => "decode_error",
+        51 => "decrypt_error",
+        70 => "protocol_version",
+        71 => "insufficient_security",
+        80 => "internal_error",
+        90 => "user_canceled",
+        109 => "missing_extension",
+        110 => "unsupported_extension",
+        112 => "unrecognized_name",
+        116 => "certificate_required",
+        117 => "general_error",
+        120 => "no_application_protocol",
+        _ => return None,
+    })
+}
+
+/// Such as `pdk-mutual`, once the handshake has completed.
+pub fn variant<B>(session: &Session<B>) -> &'static str {
+    match (session.stored_key_accepted, session.client_authenticated) {
+        (false, false) => "kemtls",
+        (false, true) => "kemtls-mutual",
+        (true, false) => "pdk",
+        (true, true) => "pdk-mutual",
     }
-    format!("{name} ({})", description(&alert))
 }

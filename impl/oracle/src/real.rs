@@ -23,8 +23,25 @@ pub trait Hooks: Send + Sync {
         encoded
     }
 
-    /// Sees each result of the key schedule.
-    fn observe(&self, _operation: &Operation, _result: &Bytes) {}
+    /// Rewrites a peer's message for the state machine. The transcript keeps the original.
+    fn received(&self, message: Message<Bytes>) -> Message<Bytes> {
+        message
+    }
+
+    /// Sees each result of the key schedule, and may replace it.
+    fn result(&self, _operation: &Operation, result: Bytes) -> Bytes {
+        result
+    }
+
+    /// Sees each encapsulation to a key share or a long-term key, and may replace or fail it.
+    fn encapsulation(
+        &self,
+        _key: &Bytes,
+        _coins: &Bytes,
+        made: Encapsulation<Bytes>,
+    ) -> Option<Encapsulation<Bytes>> {
+        Some(made)
+    }
 }
 
 /// One computation in the key schedule, with its inputs.
@@ -48,6 +65,8 @@ pub enum Operation {
         context: Bytes,
     },
     HpkeExport {
+        suite: HpkeSuite,
+        kem: Kem,
         secret: Bytes,
         context: Bytes,
     },
@@ -82,8 +101,7 @@ impl Real {
     }
 
     fn observed(&self, result: Bytes, operation: Operation) -> Bytes {
-        self.hooks.observe(&operation, &result);
-        result
+        self.hooks.result(&operation, result)
     }
 }
 
@@ -119,7 +137,7 @@ impl Crypto<Bytes> for Real {
     }
 
     fn decode(&self, profile: &Profile, message: &Bytes) -> Option<Message<Bytes>> {
-        messages::decode(profile, message)
+        Some(self.hooks.received(messages::decode(profile, message)?))
     }
 
     fn message_type(&self, message: &Bytes) -> u8 {
@@ -181,6 +199,8 @@ impl Crypto<Bytes> for Real {
         self.observed(
             result,
             Operation::HpkeExport {
+                suite: suite.clone(),
+                kem: *kem,
                 secret: secret.clone(),
                 context: context.clone(),
             },
@@ -197,7 +217,8 @@ impl Crypto<Bytes> for Real {
         share: &Bytes,
         coins: &Bytes,
     ) -> Option<Encapsulation<Bytes>> {
-        kem::encapsulate_share(group, share, coins)
+        let made = kem::encapsulate_share(group, share, coins)?;
+        self.hooks.encapsulation(share, coins, made)
     }
 
     fn decapsulate_share(
@@ -210,7 +231,8 @@ impl Crypto<Bytes> for Real {
     }
 
     fn encapsulate(&self, key: &PublicKey, coins: &Bytes) -> Option<Encapsulation<Bytes>> {
-        kem::encapsulate(key.kem, &key.key, coins)
+        let made = kem::encapsulate(key.kem, &key.key, coins)?;
+        self.hooks.encapsulation(&key.key, coins, made)
     }
 
     fn decapsulate(&self, kem: &Kem, private_key: &Bytes, ciphertext: &Bytes) -> Option<Bytes> {

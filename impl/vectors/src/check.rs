@@ -1,7 +1,6 @@
 //! Comparing a file's values with those that the specification derives from the file's inputs.
 
 use std::collections::HashMap;
-use std::fmt;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -9,12 +8,12 @@ use kemtls_oracle::{Bytes, Error, Profile, file, profile};
 use serde::Serialize;
 
 use crate::format::{Document, Inputs};
+use crate::given::{self, CIPHERTEXTS};
 use crate::run::run;
-use crate::trace::{Trace, Value, trace};
+use crate::trace::{Trace, role_name, trace};
+use crate::wrong::WrongValue;
 
 const MAX_FILE_SIZE: u64 = 16 << 20;
-/// Longer values are cut in text, though never in JSON.
-const SHOWN_DIGITS: usize = 96;
 
 /// How much of a file must be filled in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,34 +41,6 @@ pub struct Report {
     pub missing: Vec<String>,
     /// The earliest wrong value. Those that it is derived from are right, or missing.
     pub first_wrong: Option<WrongValue>,
-}
-
-/// A value that differs from the specification's. Byte strings are in hexadecimal.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct WrongValue {
-    /// Its name in the file.
-    pub name: String,
-    /// What the specification derives.
-    pub expected: String,
-    /// What the file has.
-    pub found: String,
-    /// The first byte that differs, counting from 0.
-    pub offset: usize,
-    /// How the specification derives it.
-    pub derivation: String,
-    /// What from.
-    pub derived_from: Vec<Source>,
-}
-
-/// An input or an earlier value.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Source {
-    /// Its name in the file, or a constant.
-    pub name: String,
-    /// Its bytes in the specification's run.
-    pub value: String,
 }
 
 impl Report {
@@ -119,8 +90,9 @@ fn json_files(path: &Path) -> Result<Vec<PathBuf>, Error> {
 
 /// Checks the text of one file. An error means that it could not be judged.
 pub fn check_text(text: &str, profile: &Profile, coverage: Coverage) -> Result<Report, Error> {
-    let document = Document::parse(text)?;
-    let run = run(profile, &document.inputs)?;
+    let mut document = Document::parse(text)?;
+    let given = given::take(&mut document.inputs, &document.values);
+    let run = run(profile, &document.inputs, &given)?;
     let trace = trace(profile, &document.inputs, &run);
     require_randomness(&document.inputs, &trace)?;
 
@@ -133,23 +105,37 @@ pub fn check_text(text: &str, profile: &Profile, coverage: Coverage) -> Result<R
     };
     let mut found: HashMap<&str, &Bytes> = filled().collect();
     let (mut right, mut missing, mut first_wrong) = (0, Vec::new(), None);
+    let (mut total, mut taken) = (trace.values.len(), 0);
     for value in &trace.values {
         match found.remove(value.name.as_str()) {
+            None if value.is_optional => total -= 1,
+            Some(_) if given.iter().any(|it| it.name == value.name) => taken += 1,
             None => missing.push(value.name.clone()),
             Some(bytes) if *bytes == value.bytes => right += 1,
             Some(bytes) => {
-                first_wrong = first_wrong.or_else(|| Some(WrongValue::new(value, bytes)))
+                first_wrong = first_wrong.or_else(|| Some(WrongValue::new(profile, value, bytes)))
             }
         }
     }
 
-    let fault = if let Some(wrong) = &first_wrong {
+    // What follows such a ciphertext was derived from another.
+    first_wrong.take_if(|_| run.unusable.is_some());
+    let fault = if let Some(name) = run.unusable {
+        Some(format!(
+            "{name:?} is given without its coins, and does not decapsulate"
+        ))
+    } else if let Some(wrong) = &first_wrong {
+        let field = wrong.fields.first().map(|it| format!(", in {}", it.name));
         let hint = if records_another_profile(&document, profile) {
             "; the file records another profile, so try --profile"
         } else {
             ""
         };
-        Some(format!("the first wrong value is {:?}{hint}", wrong.name))
+        Some(format!(
+            "the first wrong value is {:?}{}{hint}",
+            wrong.name,
+            field.unwrap_or_default()
+        ))
     } else if let Some(failure) = run.failure {
         Some(format!(
             "these inputs do not complete a handshake: {failure}"
@@ -168,10 +154,11 @@ pub fn check_text(text: &str, profile: &Profile, coverage: Coverage) -> Result<R
     };
     let outcome = if fault.is_some() { "fail" } else { "pass" };
     let detail = fault.unwrap_or_else(|| {
-        format!(
-            "{right} of {} values compared, all right",
-            trace.values.len()
-        )
+        let compared = format!("{right} of {} values compared, all right", total - taken);
+        match taken {
+            0 => compared,
+            _ => format!("{compared}; {taken} ciphertexts taken as given"),
+        }
     });
     Ok(Report {
         file: String::new(),
@@ -202,69 +189,15 @@ fn require_randomness(inputs: &Inputs, trace: &Trace) -> Result<(), Error> {
             .get(field)
             .is_none_or(|given| given.0.len() < length)
         {
+            let made = CIPHERTEXTS
+                .iter()
+                .find(|it| (role_name(it.0), it.1) == (role, field));
+            let instead = made.map(|(.., name)| format!(", or in its place the value {name:?}"));
             return Err(Error::new(format!(
-                "this handshake needs {length} bytes of inputs.{role}.randomness.{field}"
+                "this handshake needs {length} bytes of inputs.{role}.randomness.{field}{}",
+                instead.unwrap_or_default()
             )));
         }
     }
     Ok(())
-}
-
-impl WrongValue {
-    fn new(value: &Value, found: &Bytes) -> Self {
-        let source = |(name, bytes): &(String, Bytes)| Source {
-            name: name.clone(),
-            value: hex::encode(bytes),
-        };
-        Self {
-            name: value.name.clone(),
-            expected: hex::encode(&value.bytes),
-            found: hex::encode(found),
-            offset: value
-                .bytes
-                .iter()
-                .zip(found.iter())
-                .take_while(|(ours, theirs)| ours == theirs)
-                .count(),
-            derivation: value.derivation.clone(),
-            derived_from: value
-                .sources
-                .iter()
-                .filter(|(_, bytes)| !bytes.is_empty())
-                .map(source)
-                .collect(),
-        }
-    }
-}
-
-/// Indented lines that show the difference and the derivation.
-impl fmt::Display for WrongValue {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        // A long value is shown from just before the difference.
-        let is_long = self.expected.len().max(self.found.len()) > SHOWN_DIGITS;
-        let start = if is_long {
-            self.offset.saturating_sub(4) * 2
-        } else {
-            0
-        };
-        writeln!(out, "  {} differs at byte {}", self.name, self.offset)?;
-        writeln!(out, "    expected  {}", excerpt(&self.expected, start))?;
-        writeln!(out, "    found     {}", excerpt(&self.found, start))?;
-        writeln!(out, "  it is {}", self.derivation)?;
-        self.derived_from.iter().try_for_each(|source| {
-            writeln!(out, "    {} = {}", source.name, excerpt(&source.value, 0))
-        })
-    }
-}
-
-fn excerpt(digits: &str, start: usize) -> String {
-    let stop = digits.len().min(start + SHOWN_DIGITS);
-    let dots = |cut| if cut { ".." } else { "" };
-    format!(
-        "{}{}{} ({} bytes)",
-        dots(start > 0),
-        &digits[start..stop],
-        dots(stop < digits.len()),
-        digits.len() / 2
-    )
 }

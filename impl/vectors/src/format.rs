@@ -87,8 +87,14 @@ pub struct Party {
     pub kems: Vec<String>,
     pub ca_signatures: Vec<u16>,
     pub protocols: Vec<String>,
+    #[serde(deserialize_with = "without_nulls")]
     pub randomness: BTreeMap<String, Hex>,
     pub data: Hex,
+}
+
+fn without_nulls<'de, D: Deserializer<'de>>(input: D) -> Result<BTreeMap<String, Hex>, D::Error> {
+    let all = BTreeMap::<String, Option<Hex>>::deserialize(input)?.into_iter();
+    Ok(all.filter_map(|(name, hex)| Some((name, hex?))).collect())
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -135,6 +141,13 @@ impl<'de> Deserialize<'de> for Hex {
 
 /// Named values in order. `null` is one that is not filled in.
 pub struct Values(pub Vec<(String, Option<Hex>)>);
+
+impl Values {
+    pub fn get(&self, wanted: &str) -> Option<&Bytes> {
+        let (_, value) = self.0.iter().find(|(name, _)| name == wanted)?;
+        value.as_ref().map(|hex| &hex.0)
+    }
+}
 
 impl Serialize for Values {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

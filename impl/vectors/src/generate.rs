@@ -40,7 +40,7 @@ pub fn generate(profile: &Profile, set: Set) -> Result<Vec<File>, Error> {
     }
     let (mut files, mut appendix) = (Vec::new(), Appendix::new(profile));
     for mut case in cases {
-        let run = run(profile, &case.inputs)?;
+        let run = run(profile, &case.inputs, &[])?;
         if let Some(failure) = &run.failure {
             return Err(Error::new(format!(
                 "under this profile {} fails: {failure}",

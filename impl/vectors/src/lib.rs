@@ -18,10 +18,13 @@ mod cases;
 mod check;
 mod format;
 mod generate;
+mod given;
 mod pki;
 mod run;
 mod setup;
 mod trace;
+mod wrong;
 
-pub use check::{Coverage, Report, Source, WrongValue, check, check_text};
+pub use check::{Coverage, Report, check, check_text};
 pub use generate::{File, Set, generate, write};
+pub use wrong::{Source, WrongField, WrongValue};

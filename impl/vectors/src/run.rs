@@ -1,8 +1,9 @@
 //! Runs the specification on a file's inputs, and keeps all that happens.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
+use kemtls_oracle::spec::crypto::Encapsulation;
 use kemtls_oracle::spec::key_schedule::Role;
 use kemtls_oracle::{
     Bytes, Endpoint, Epoch, Error, Event, Failure, Hooks, Operation, Outgoing, Profile, Real,
@@ -10,6 +11,7 @@ use kemtls_oracle::{
 };
 
 use crate::format::Inputs;
+use crate::given::Given;
 use crate::setup;
 
 /// What one side did before it next waited for the other.
@@ -26,17 +28,38 @@ pub struct Run {
     pub exported: Option<Bytes>,
     /// Why the handshake did not complete, if it did not.
     pub failure: Option<String>,
+    /// A given ciphertext that does not decapsulate. The run went on with another.
+    pub unusable: Option<&'static str>,
 }
 
-#[derive(Default)]
-struct Recorder(Mutex<HashMap<Vec<u8>, Operation>>);
+struct Recorder {
+    inputs: Inputs,
+    given: Vec<Given>,
+    operations: Mutex<HashMap<Vec<u8>, Operation>>,
+    /// The first given ciphertext that does not decapsulate.
+    unusable: OnceLock<&'static str>,
+}
 
 impl Hooks for Recorder {
-    fn observe(&self, operation: &Operation, result: &Bytes) {
-        self.0
-            .lock()
-            .expect("no holder panics")
-            .insert(result.to_vec(), operation.clone());
+    fn result(&self, operation: &Operation, result: Bytes) -> Bytes {
+        let mut operations = self.operations.lock().expect("no holder panics");
+        operations.insert(result.to_vec(), operation.clone());
+        result
+    }
+
+    fn encapsulation(
+        &self,
+        key: &Bytes,
+        coins: &Bytes,
+        made: Encapsulation<Bytes>,
+    ) -> Option<Encapsulation<Bytes>> {
+        let Some(given) = self.given.iter().find(|it| it.replaces(coins)) else {
+            return Some(made);
+        };
+        given.open(&self.inputs, key).or_else(|| {
+            self.unusable.get_or_init(|| given.name);
+            Some(made)
+        })
     }
 }
 
@@ -83,8 +106,13 @@ impl Side {
     }
 }
 
-pub fn run(profile: &Profile, inputs: &Inputs) -> Result<Run, Error> {
-    let recorder = Arc::new(Recorder::default());
+pub fn run(profile: &Profile, inputs: &Inputs, given: &[Given]) -> Result<Run, Error> {
+    let recorder = Arc::new(Recorder {
+        inputs: inputs.clone(),
+        given: given.to_vec(),
+        operations: Mutex::default(),
+        unusable: OnceLock::new(),
+    });
     let trust = Trust::Roots {
         anchors: vec![inputs.trust_anchor.0.clone()],
         now: inputs.time,
@@ -129,11 +157,16 @@ pub fn run(profile: &Profile, inputs: &Inputs) -> Result<Run, Error> {
             "inputs.exporter: the label must have 1 to 249 bytes, and the length be at most 255 hashes",
         ));
     }
-    let operations = recorder.0.lock().expect("no holder panics").clone();
+    let operations = recorder
+        .operations
+        .lock()
+        .expect("no holder panics")
+        .clone();
     Ok(Run {
         flights,
         operations,
         exported,
         failure,
+        unusable: recorder.unusable.get().copied(),
     })
 }

@@ -111,7 +111,7 @@ fn schemes(profile: &Profile, party: &Party) -> Result<List<u16>, Error> {
     })
 }
 
-fn identity(identity: &format::Identity) -> Result<Identity, Error> {
+pub fn identity(identity: &format::Identity) -> Result<Identity, Error> {
     let chain: Vec<Bytes> = list(&identity.chain, |certificate| Ok(certificate.0.clone()))?.0;
     let certified = chain
         .first()

@@ -12,9 +12,10 @@ use kemtls::x509::PemOrDer;
 use kemtls_cleanup::Folder;
 use kemtls_conformance::{Error, Options, Outcome as CaseOutcome, Report};
 use kemtls_issuer::{KeyPair, TestPki};
-use kemtls_oracle::{Profile, keys, profile};
+use kemtls_oracle::keys;
 
 use crate::outcome::{self, Failure, Outcome};
+use crate::profile::ProfileOptions;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -90,12 +91,8 @@ struct Run {
     /// The key of the CA that issued --cert, to make expired, misnamed and other bad certificates
     #[arg(long, value_name = "FILE", requires = "cert")]
     ca_key: Option<PathBuf>,
-    /// The peer's choices where the drafts leave them open
-    #[arg(long, value_name = "FILE")]
-    profile: Option<PathBuf>,
-    /// Use the built-in profile of the drafts' authors' implementation
-    #[arg(long, value_parser = ["rustls-authkem"], conflicts_with = "profile")]
-    compat: Option<String>,
+    #[command(flatten)]
+    profile: ProfileOptions,
     /// ALPN protocols, comma-separated, for a peer that needs one
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     alpn: Vec<String>,
@@ -219,7 +216,7 @@ impl Run {
             check_junit_path(path)?;
         }
         let mut options = Options::default();
-        options.profile = self.profile()?;
+        options.profile = self.profile.load()?;
         if let Some(path) = &self.ca_key {
             let file = PemOrDer::read(path).map_err(Failure::input)?;
             options.ca_key = Some(Arc::new(KeyPair::from_file(&file).map_err(Failure::input)?));
@@ -230,14 +227,6 @@ impl Run {
         options.timeout = self.timeout;
         options.jobs = self.jobs;
         Ok(options)
-    }
-
-    fn profile(&self) -> Result<Profile, Failure> {
-        match (&self.profile, &self.compat) {
-            (Some(path), _) => profile::load(path).map_err(Failure::input),
-            (None, Some(_)) => Ok(profile::rustls_authkem()),
-            (None, None) => Ok(profile::standard()),
-        }
     }
 
     fn conclude(&self, report: &Report) -> Outcome {

@@ -104,7 +104,12 @@ fn difftest(options: &Difftest) -> Outcome {
         return if report.passed() {
             Ok(())
         } else {
-            Err(Failure::check("no case was compared, so nothing is shown"))
+            Err(Failure::check(match report.unsupported.is_empty() {
+                true => "no case was compared, so nothing is shown",
+                false => {
+                    "no case was compared: the adapter declined all, and should state its capabilities"
+                }
+            }))
         };
     };
     let advice = match &options.save {

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use kemtls_oracle::{Profile, profile};
 use kemtls_vectors::{Coverage, Set};
 use serde_json::json;
 
 use crate::outcome::{self, Failure, Outcome};
+use crate::profile::ProfileOptions;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -45,28 +45,11 @@ pub enum Action {
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// A TOML file with other code points, labels or HPKE choices
-    #[arg(long, value_name = "FILE")]
-    profile: Option<PathBuf>,
-    /// Use a known implementation's profile
-    #[arg(long, value_name = "NAME", value_parser = ["rustls-authkem"], conflicts_with = "profile")]
-    compat: Option<String>,
+    #[command(flatten)]
+    profile: ProfileOptions,
     /// Print one JSON document
     #[arg(long)]
     json: bool,
-}
-
-impl Options {
-    fn profile(&self) -> Result<Profile, Failure> {
-        match &self.profile {
-            Some(path) => profile::load(path).map_err(Failure::input),
-            None => Ok(self
-                .compat
-                .as_deref()
-                .and_then(profile::named)
-                .unwrap_or_else(profile::standard)),
-        }
-    }
 }
 
 pub fn run(Command::Vectors(action): Command) -> Outcome {
@@ -99,7 +82,7 @@ pub fn run(Command::Vectors(action): Command) -> Outcome {
 }
 
 fn generate(directory: PathBuf, set: Set, force: bool, options: &Options) -> Outcome {
-    let files = kemtls_vectors::generate(&options.profile()?, set).map_err(Failure::input)?;
+    let files = kemtls_vectors::generate(&options.profile.load()?, set).map_err(Failure::input)?;
     kemtls_vectors::write(&directory, &files, force).map_err(Failure::input)?;
     if options.json {
         let names: Vec<_> = files.iter().map(|file| &file.name).collect();
@@ -117,7 +100,7 @@ fn generate(directory: PathBuf, set: Set, force: bool, options: &Options) -> Out
 
 fn check(path: PathBuf, coverage: Coverage, options: &Options) -> Outcome {
     let reports =
-        kemtls_vectors::check(&path, &options.profile()?, coverage).map_err(Failure::input)?;
+        kemtls_vectors::check(&path, &options.profile.load()?, coverage).map_err(Failure::input)?;
     if options.json {
         outcome::print_json(&json!({"version": 1, "files": reports}))?;
     } else {

@@ -57,6 +57,7 @@ impl Builtin {
                 roles: Role::BOTH.into(),
                 fixed_randomness,
                 key_schedule: false,
+                capabilities: None,
             },
             base,
             identities: Identities::default(),

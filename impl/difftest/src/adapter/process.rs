@@ -65,6 +65,11 @@ impl Process {
                 "it offers neither a role nor the key schedule".into(),
             ));
         }
+        if let Some(Err(problem)) = greeting.capabilities.as_ref().map(|it| it.check()) {
+            return Err(Error::Input(format!(
+                "{program} cannot be tested: {problem}"
+            )));
+        }
         self.greeting = greeting;
         Ok(running)
     }

@@ -1,5 +1,6 @@
 //! One test case: two configurations, what the applications do, and what happens on the way.
 
+pub mod capabilities;
 pub mod credentials;
 pub mod dice;
 mod generate;

@@ -4,9 +4,9 @@ use kemtls_oracle::Profile;
 use kemtls_oracle::spec::message::retry_random;
 use serde::{Deserialize, Serialize};
 
-use super::fields::Field;
 use crate::case::dice::Dice;
 use crate::protocol::Hex;
+use kemtls_oracle::fields::Field;
 
 /// Versions, groups, suites, schemes, extension types and GREASE.
 const CODES: [u16; 24] = [

@@ -1,7 +1,6 @@
 //! What a hostile network or peer does. Changes are made to the plaintext, and then encrypted
 //! under the right key, so that they reach the state machine.
 
-pub mod fields;
 mod forgery;
 mod framing;
 mod message;

@@ -279,6 +279,11 @@ impl<C: Crypto<Bytes> + Protection> Endpoint<C> {
         self.write_key.as_ref()
     }
 
+    /// The key that the peer's next protected record must be under.
+    pub fn read_key(&self) -> Option<&TrafficKey> {
+        self.reader.key()
+    }
+
     /// The latest secret accepted under a name. Key updates do not change it.
     pub fn secret(&self, wanted: SecretName) -> Option<&Bytes> {
         self.events.iter().rev().find_map(|event| match event {
@@ -313,7 +318,7 @@ impl<C: Crypto<Bytes> + Protection> Endpoint<C> {
         let key = self
             .write_key
             .clone()
-            .filter(|key| !is_early(key) || self.reader.has_key());
+            .filter(|key| !is_early(key) || self.read_key().is_some());
         self.queue(ALERT, key, &alert);
     }
 

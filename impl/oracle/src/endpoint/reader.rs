@@ -44,8 +44,8 @@ impl Reader {
         (self.key, self.sequence) = (Some(key), 0);
     }
 
-    pub fn has_key(&self) -> bool {
-        self.key.is_some()
+    pub fn key(&self) -> Option<&TrafficKey> {
+        self.key.as_ref()
     }
 
     fn epoch(&self) -> Epoch {

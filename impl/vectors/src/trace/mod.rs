@@ -1,5 +1,6 @@
 //! Names every value of a run, and orders them so that each follows what it is derived from.
 
+mod hpke;
 mod messages;
 
 use std::collections::{BTreeMap, HashMap};
@@ -21,6 +22,8 @@ pub struct Value {
     pub derivation: String,
     /// The earlier values and the inputs that the derivation uses.
     pub sources: Vec<(String, Bytes)>,
+    /// A step that most libraries do not show, and that a complete file may therefore lack.
+    pub is_optional: bool,
 }
 
 pub struct Trace {
@@ -114,9 +117,25 @@ impl Tracer<'_> {
                 bytes,
                 derivation,
                 sources,
+                is_optional: false,
             });
         }
         (name.into(), bytes.clone())
+    }
+
+    fn add_optional(
+        &mut self,
+        name: &str,
+        bytes: &Bytes,
+        derivation: &str,
+        sources: Vec<Source>,
+    ) -> Source {
+        let (known, added) = (
+            self.trace.values.len(),
+            self.add(name, bytes, derivation, sources),
+        );
+        (self.trace.values[known..].iter_mut()).for_each(|value| value.is_optional = true);
+        added
     }
 
     fn has(&self, name: &str) -> bool {
@@ -210,16 +229,15 @@ impl Tracer<'_> {
             self.named(&[ciphertext]),
             format!("the KEM's shared secret for {ciphertext}"),
         );
-        if let Some(Operation::HpkeExport { secret, context }) =
-            self.run.operations.get(value.as_slice())
+        if let Some(Operation::HpkeExport {
+            suite,
+            kem,
+            secret,
+            context,
+        }) = self.run.operations.get(value.as_slice())
         {
             let shared = self.add(&format!("{text} KEM secret"), secret, derivation, sources);
-            let derivation = format!(
-                "HPKE export from {}, with context {:?}",
-                shared.0,
-                String::from_utf8_lossy(context)
-            );
-            self.add(text, value, derivation, vec![shared]);
+            self.export(text, (suite, kem), shared, context);
         } else {
             self.add(text, value, derivation, sources);
         }

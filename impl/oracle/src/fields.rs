@@ -1,10 +1,10 @@
 //! A handshake message as a tree of named fields: to edit it with its lengths kept right, and to
 //! name the field in which two messages differ.
 
-use kemtls_oracle::Profile;
-use kemtls_oracle::spec::message::retry_random;
+use kemtls_spec::message::retry_random;
 
 use self::Shape::*;
+use crate::Profile;
 
 #[derive(Clone, Copy)]
 enum Shape {
@@ -16,6 +16,8 @@ enum Shape {
     Repeated(&'static Shape),
     Extension,
 }
+
+const UNKNOWN_EXTENSION: &str = "unknown extension";
 
 const OPAQUE_8: Shape = Sized(1, &Rest);
 const OPAQUE_16: Shape = Sized(2, &Rest);
@@ -70,10 +72,33 @@ fn layout(profile: &Profile, message: &[u8]) -> (&'static str, Shape) {
     }
 }
 
+/// Such as `ClientHello`, by the message's type.
 pub fn message_name(profile: &Profile, message: &[u8]) -> &'static str {
     layout(profile, message).0
 }
 
+/// Such as `key_share`, for an extension that the specification knows.
+pub fn extension_name(profile: &Profile, code: u16) -> Option<&'static str> {
+    let (name, _) = Parser {
+        profile,
+        message: "",
+    }
+    .extension(code);
+    Some(name).filter(|name| *name != UNKNOWN_EXTENSION)
+}
+
+/// A field in which two messages differ. It is empty on the side that lacks it.
+#[derive(Clone, Debug)]
+pub struct Mismatch {
+    /// Such as `ClientHello.extensions.key_share`.
+    pub path: String,
+    /// Its encoding in the first message.
+    pub expected: Vec<u8>,
+    /// Its encoding in the second.
+    pub found: Vec<u8>,
+}
+
+/// A message, or a part of one.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Field {
     /// Empty for a wrapper, or for an item that is known by its position.
@@ -82,10 +107,12 @@ pub struct Field {
     pub width: usize,
     /// The content: bytes and then parts. A parsed field has only one of the two.
     pub bytes: Vec<u8>,
+    /// The fields inside it.
     pub parts: Vec<Field>,
 }
 
 impl Field {
+    /// A field of bytes.
     pub fn leaf(name: &'static str, width: usize, bytes: &[u8]) -> Self {
         Self {
             name,
@@ -95,6 +122,7 @@ impl Field {
         }
     }
 
+    /// A field of fields, with no length of its own.
     pub fn group(name: &'static str, parts: Vec<Self>) -> Self {
         Self {
             name,
@@ -149,30 +177,91 @@ impl Field {
         routes
     }
 
+    /// The field at the end of one of [`Self::routes`].
     pub fn at(&mut self, route: &[usize]) -> &mut Self {
         route
             .iter()
             .fold(self, |field, &position| &mut field.parts[position])
     }
 
-    /// The path to the first field in which `other` differs, and both values.
-    pub fn first_difference(&self, other: &Self) -> (String, Vec<u8>, Vec<u8>) {
-        let (mut ours, mut theirs, mut path) = (self, other, self.name.to_owned());
-        while let Some(position) = ours
-            .parts
-            .iter()
-            .zip(&theirs.parts)
-            .position(|(a, b)| a != b)
-        {
-            (ours, theirs) = (&ours.parts[position], &theirs.parts[position]);
-            if !ours.name.is_empty() {
-                path = format!("{path}.{}", ours.name);
-            }
-            if ours.name != theirs.name {
-                break;
+    /// Every innermost field in which `other` differs. There is one unless the two are equal.
+    pub fn mismatches(&self, other: &Self) -> Vec<Mismatch> {
+        let mut all = Vec::new();
+        self.compare(other, "", &mut all);
+        all
+    }
+
+    fn compare(&self, other: &Self, parent: &str, all: &mut Vec<Mismatch>) {
+        let (path, before) = (self.path_in(parent), all.len());
+        if self.name == "extensions" && self.bytes.is_empty() && other.bytes.is_empty() {
+            self.compare_extensions(other, &path, all);
+        } else if self.name == other.name && !self.is_list_of_codes() {
+            let pairs = self.parts.iter().zip(&other.parts);
+            pairs.for_each(|(ours, theirs)| ours.compare(theirs, &path, all));
+        }
+        if all.len() == before && self != other {
+            let (expected, found) = (self.encode(), other.encode());
+            all.push(Mismatch {
+                path,
+                expected,
+                found,
+            });
+        }
+    }
+
+    /// By type, so that one extension more or less does not shift all the others.
+    fn compare_extensions(&self, other: &Self, path: &str, all: &mut Vec<Mismatch>) {
+        let code = |extension: &Self| extension.parts[0].bytes.clone();
+        let twin_in = |list: &Self, extension: &Self| {
+            list.parts.iter().position(|it| code(it) == code(extension))
+        };
+        let mut lacking = |extension: &Self, expected, found| {
+            let path = extension.path_in(path);
+            all.push(Mismatch {
+                path,
+                expected,
+                found,
+            });
+        };
+        for ours in self.parts.iter().filter(|it| twin_in(other, it).is_none()) {
+            lacking(ours, ours.encode(), Vec::new());
+        }
+        for theirs in other.parts.iter().filter(|it| twin_in(self, it).is_none()) {
+            lacking(theirs, Vec::new(), theirs.encode());
+        }
+        let [expected, found] = [(self, other), (other, self)].map(|(list, against)| {
+            let common = list
+                .parts
+                .iter()
+                .filter(|it| twin_in(against, it).is_some());
+            common.flat_map(code).collect::<Vec<_>>()
+        });
+        if expected != found {
+            let path = format!("{path}, the order of their types");
+            all.push(Mismatch {
+                path,
+                expected,
+                found,
+            });
+        }
+        for ours in &self.parts {
+            if let Some(twin) = twin_in(other, ours) {
+                ours.compare(&other.parts[twin], path, all);
             }
         }
-        (path, ours.encode(), theirs.encode())
+    }
+
+    fn is_list_of_codes(&self) -> bool {
+        (self.parts.iter()).all(|it| it.name.is_empty() && it.width == 0 && it.parts.is_empty())
+    }
+
+    fn path_in(&self, parent: &str) -> String {
+        let separator = if parent.is_empty() || self.name.is_empty() {
+            ""
+        } else {
+            "."
+        };
+        [parent, separator, self.name].concat()
     }
 }
 
@@ -272,7 +361,7 @@ impl Parser<'_> {
             50 => ("signature_algorithms_cert", CODES),
             51 if offer => ("key_share", Sized(2, &Repeated(&KEY_SHARE))),
             51 => ("key_share", KEY_SHARE),
-            _ => ("unknown extension", Rest),
+            _ => (UNKNOWN_EXTENSION, Rest),
         }
     }
 }

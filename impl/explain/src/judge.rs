@@ -1,0 +1,201 @@
+//! Gives each captured record to the specification in its receiver's place, until one is refused.
+
+use kemtls_oracle::fields::message_name;
+use kemtls_oracle::record::ALERT;
+use kemtls_oracle::spec::codec::messages::decode;
+use kemtls_oracle::{Alert, Endpoint, Epoch, Event, Failure, Profile, names};
+
+use crate::cast::Cast;
+use crate::describe;
+use crate::key_log::{PURPOSES, Purpose};
+use crate::opening::{Exchange, Record};
+use crate::report::{Outcome, Side};
+
+pub struct Verdict {
+    pub outcome: Outcome,
+    pub detail: String,
+    /// The record that it is about, by its place in the exchange.
+    pub record: Option<usize>,
+    pub variant: Option<&'static str>,
+}
+
+fn verdict(outcome: Outcome, detail: impl Into<String>) -> Verdict {
+    Verdict {
+        outcome,
+        detail: detail.into(),
+        record: None,
+        variant: None,
+    }
+}
+
+pub fn judge(exchange: &Exchange, profile: &Profile) -> Verdict {
+    let cast = Cast::new(exchange, profile);
+    if let Some(reason) = cast.other_protocol() {
+        return verdict(Outcome::Other, reason);
+    }
+    if let Some(algorithm) = cast.unknown_algorithm() {
+        return verdict(
+            Outcome::Incomplete,
+            format!("the specification does not have {algorithm}"),
+        );
+    }
+    // By the side whose records each receives.
+    let mut receivers = [cast.server(), cast.client()];
+    let mut variant = None;
+    for (index, record) in exchange.records.iter().enumerate() {
+        let Some(receiver) = &mut receivers[record.from as usize] else {
+            continue;
+        };
+        let hearing = Hearing {
+            exchange,
+            profile,
+            record,
+            state: receiver.state_name(),
+            due: receiver.read_key().map(|key| key.epoch),
+            events: receiver.events().len(),
+        };
+        receiver.receive(&record.wire);
+        if let Some(failure) = receiver.failure() {
+            return Verdict {
+                record: Some(index),
+                variant,
+                ..hearing.explain(receiver, failure)
+            };
+        }
+        if let Some(session) = receiver.session().filter(|_| receiver.is_connected()) {
+            variant = Some(names::variant(session));
+        }
+    }
+    let unfinished = [Side::Client, Side::Server].into_iter().zip(&receivers);
+    let mut unfinished =
+        unfinished.filter(|(_, it)| !it.as_ref().is_some_and(Endpoint::is_connected));
+    let ending = match (exchange.cut, unfinished.next()) {
+        (Some(side), _) => verdict(
+            Outcome::Incomplete,
+            format!("the capture lacks some of the {side}'s bytes"),
+        ),
+        (None, Some((side, _))) => verdict(
+            Outcome::Incomplete,
+            format!("the capture ends before the {side}'s Finished"),
+        ),
+        (None, None) => verdict(Outcome::Conforms, "the specification accepts every record"),
+    };
+    Verdict { variant, ..ending }
+}
+
+/// One record, and its receiver just before it.
+struct Hearing<'a> {
+    exchange: &'a Exchange,
+    profile: &'a Profile,
+    record: &'a Record,
+    state: &'static str,
+    due: Option<Epoch>,
+    events: usize,
+}
+
+impl Hearing<'_> {
+    fn explain(&self, receiver: &Endpoint, failure: Failure) -> Verdict {
+        let (from, to) = (self.record.from, self.record.from.peer());
+        let alert = match (failure, &self.record.content) {
+            (Failure::Received(code), _) => return self.abort(code),
+            // A side that stops early sends its alert under a key that the other has left behind.
+            (_, Some((ALERT, content))) if matches!(content[..], [2, _]) => {
+                return self.abort(content[1]);
+            }
+            (Failure::Sent(alert), _) => alert,
+        };
+        let refusal = format!("the specification's {to} sends {}", names::alert(alert));
+        let fault = match receiver.events()[self.events..].last() {
+            Some(Event::Received { message, .. }) => self.fault_in_message(message, alert),
+            _ if alert == Alert::BadRecordMac => match self.fault_in_protection() {
+                Ok(fault) => fault,
+                Err(lack) => return verdict(Outcome::Incomplete, lack),
+            },
+            _ => format!(
+                "{} is not allowed here",
+                describe::record(self.record, self.profile)
+            ),
+        };
+        verdict(Outcome::Departs, format!("the {from}'s {fault}; {refusal}"))
+    }
+
+    fn abort(&self, code: u8) -> Verdict {
+        let mut detail = format!(
+            "the {} sent {}, and the specification accepts all that the key log shows before it",
+            self.record.from,
+            describe::alert(code)
+        );
+        if let Some(purpose) = self.disputed_secret() {
+            detail += &format!("; the key log has two values for {}", purpose.name());
+        }
+        verdict(Outcome::Failed, detail)
+    }
+
+    fn disputed_secret(&self) -> Option<&'static Purpose> {
+        let values = |purpose: &Purpose| {
+            self.exchange
+                .secrets
+                .iter()
+                .filter(|it| it.0 == purpose)
+                .count()
+        };
+        PURPOSES.iter().find(|purpose| values(purpose) > 1)
+    }
+
+    fn fault_in_message(&self, message: &kemtls_oracle::Bytes, alert: Alert) -> String {
+        let name = describe::message_title(self.profile, message);
+        let is_unknown = message_name(self.profile, message) == "unknown message";
+        match alert {
+            Alert::UnexpectedMessage if is_unknown && self.state == "WaitKemEncapsulation" => {
+                format!(
+                    "{name} stands for KEMEncapsulation, which has type {}: see --profile and --compat",
+                    self.profile.kem_encapsulation_type
+                )
+            }
+            Alert::UnexpectedMessage => {
+                format!("{name} is out of order in the state {}", self.state)
+            }
+            Alert::DecodeError if decode(self.profile, message).is_none() => {
+                format!("{name} is malformed")
+            }
+            _ => format!("{name} has a field that is not allowed"),
+        }
+    }
+
+    /// An error if it is only that the key log lacks the secret.
+    fn fault_in_protection(&self) -> Result<String, String> {
+        let is_due = |it: &&Purpose| it.sender == self.record.from && Some(it.epoch) == self.due;
+        let due = PURPOSES.iter().find(is_due).ok_or("no key is due")?;
+        let what = describe::record(self.record, self.profile);
+        match &self.record.protection {
+            Some(found) if found.purpose != due => Ok(format!(
+                "{what} is under {}, where {} is due",
+                found.key_name(),
+                due.name()
+            )),
+            Some(found) if found.sequence != found.due_sequence => Ok(format!(
+                "{what} has the sequence number {} under {}, where {} is due",
+                found.sequence,
+                found.key_name(),
+                found.due_sequence
+            )),
+            Some(found) => Ok(format!(
+                "{what} is under {} with the cipher suite {:#06x}, which is not the key that is due",
+                found.key_name(),
+                found.suite
+            )),
+            None if self.exchange.secrets.is_empty() => {
+                Err("the key log has no line for this connection's client random".into())
+            }
+            None if self.exchange.secrets.iter().all(|it| it.0 != due) => Err(format!(
+                "the key log has no {} for this connection",
+                due.logged_as
+            )),
+            None => Ok(format!(
+                "record does not open under the logged {}: the two sides' secrets or records differ, \
+                 and `kemtls conform` can say how",
+                due.name()
+            )),
+        }
+    }
+}
