@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 
-use kemtls_issuer::TestPki;
+use kemtls_issuer::{TestPki, files};
 use serde_json::Value;
 
 const KEMTLS: &str = env!("CARGO_BIN_EXE_kemtls");
@@ -121,6 +121,31 @@ fn our_client_command_passes() {
 }
 
 #[test]
+fn bad_certificates_come_from_the_ca_key_or_from_a_pki_of_its_own() {
+    let folder = tempfile::tempdir().unwrap();
+    let pki = TestPki::generate().unwrap();
+    pki.write_to(folder.path()).unwrap();
+    files::write_private_key(&folder.path().join("ca.key"), pki.issuer.key()).unwrap();
+    for (keys, ca, outcome) in [
+        (format!("{SERVER_KEYS} --ca-key ca.key"), "ca.pem", "pass"),
+        (SERVER_KEYS.into(), "ca.pem", "skip"),
+        (String::new(), "{pki}/ca.pem", "pass"),
+    ] {
+        let conform = format!(
+            "conform client {keys} --json --timeout 60 --case */expired --case */forged-issuer --"
+        );
+        let mut command = kemtls(folder.path(), &conform);
+        command.args([KEMTLS, "client", "127.0.0.1:{port}", "--ca", ca]);
+        let report = report(&command.output().unwrap(), 0);
+        assert_case(&report, "client/full/certificate/expired", outcome, &[]);
+        assert_eq!(
+            report["untested"].to_string().contains("--ca-key"),
+            outcome == "skip"
+        );
+    }
+}
+
+#[test]
 fn the_list_cites_a_source_for_every_case() {
     let list = |arguments| kemtls(Path::new("."), arguments).output().unwrap();
     let all = report(&list("conform list --json"), 0);
@@ -166,6 +191,12 @@ fn bad_usage_is_one_line_and_overwrites_nothing() {
             2,
             "no/out.xml",
         ),
+        (
+            format!("{client} --ca-key server.key -- true {{port}}"),
+            2,
+            "server.key: it must be the key of the CA",
+        ),
+        ("conform client -- true {port}".into(), 2, "{pki}"),
         (format!("{client} --jobs 0 -- true {{port}}"), 2, "jobs"),
         (
             format!("{client} --timeout 0 -- true {{port}}"),

@@ -11,6 +11,10 @@ const EXAMPLE: &str = concat!(
     env!("CARGO_MANIFEST_DIR"),
     "/../../examples/key_schedule_adapter.py"
 );
+const CLIENT: &str = concat!(
+    env!("CARGO_MANIFEST_DIR"),
+    "/../../examples/client_adapter.py"
+);
 
 fn difftest(arguments: &[&str]) -> Output {
     Command::new(KEMTLS)
@@ -242,4 +246,54 @@ fn bad_input_gets_one_line_that_names_the_cause() {
         fs::write(&file, contents).unwrap();
         assert_error(2, &["--replay", text(&file)], cause);
     }
+}
+
+#[test]
+fn the_python_client_is_compared_on_cases_within_its_capabilities() {
+    let run = report(
+        0,
+        &[
+            "--cases",
+            "400",
+            "--against",
+            &format!("python3 '{CLIENT}'"),
+        ],
+    );
+    assert!(run["cases"].as_u64() > Some(390), "{}", run["unsupported"]);
+    assert!(run["coverage"]["variant kemtls"].as_u64() > Some(150));
+    assert!(run["coverage"]["flight mutated plaintext"].as_u64() > Some(20));
+}
+
+#[test]
+fn a_bug_in_the_python_client_is_shrunk_within_its_capabilities() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = folder.path().join("faulty.py");
+    let source = fs::read_to_string(CLIENT).unwrap();
+    fs::write(
+        &script,
+        source.replace("require(name in", "require(True or name in"),
+    )
+    .unwrap();
+    let run = report(
+        1,
+        &[
+            "--cases",
+            "100",
+            "--against",
+            &format!("python3 '{}'", text(&script)),
+        ],
+    );
+    let case = &run["disagreements"][0]["replay"]["case"];
+    assert_eq!(
+        case["client"]["algorithms"]["groups"],
+        serde_json::json!([29])
+    );
+
+    fs::write(&script, source.replace("[GROUP]", "[23]")).unwrap();
+    let command = format!("python3 '{}'", text(&script));
+    assert_error(
+        2,
+        &["--against", &command],
+        "capabilities.groups has none of",
+    );
 }

@@ -243,3 +243,29 @@ fn any_bytes_are_a_case_for_the_fuzzer() {
         crate::fuzz(bytes).unwrap();
     }
 }
+
+#[test]
+fn cases_stay_within_the_capabilities_of_either_role() {
+    for (features, variant) in [
+        ("[]", "kemtls"),
+        (r#"["pdk", "mutual", "retry"]"#, "pdk-mutual"),
+    ] {
+        let stated = format!(
+            r#"{{"suites": [4867], "groups": [513, 9], "kems": ["ML-KEM-512"], "features": {features}}}"#
+        );
+        let mut subject = Builtin::new(true, CommonConfig::default());
+        subject.greeting.capabilities = serde_json::from_str(&stated).unwrap();
+        let report = Tester::of(subject).run(200, 0);
+        assert_passed(&report);
+        assert!(report.cases > 180 && report.coverage[&format!("variant {variant}")] > 5);
+        let reached = |kind: &str| {
+            report
+                .coverage
+                .keys()
+                .filter(|it| it.starts_with(kind))
+                .count()
+        };
+        assert_eq!([reached("suite "), reached("group ")], [1, 1]);
+        assert_eq!(reached("variant ") == 1, features == "[]");
+    }
+}

@@ -228,6 +228,7 @@ impl<'a> Cast<'a> {
             suites: hello.suites.clone(),
             groups: List([first].into_iter().chain(groups).collect()),
             schemes: List(self.offered(ext::SIGNATURE_ALGORITHMS)),
+            ca_schemes: List(self.offered(ext::SIGNATURE_ALGORITHMS_CERT)),
             by_address: name.is_none(),
             server_name: String::from_utf8_lossy(&name.unwrap_or_default())
                 .as_ref()

@@ -1,6 +1,6 @@
 //! Gives each captured record to the specification in its receiver's place, until one is refused.
 
-use kemtls_oracle::fields::message_name;
+use kemtls_oracle::fields::{Field, Mismatch, message_name};
 use kemtls_oracle::record::ALERT;
 use kemtls_oracle::spec::codec::messages::decode;
 use kemtls_oracle::{Alert, Endpoint, Epoch, Event, Failure, Profile, names};
@@ -43,13 +43,18 @@ pub fn judge(exchange: &Exchange, profile: &Profile) -> Verdict {
     let mut receivers = [cast.server(), cast.client()];
     let mut variant = None;
     for (index, record) in exchange.records.iter().enumerate() {
-        let Some(receiver) = &mut receivers[record.from as usize] else {
+        let [server, client] = &mut receivers;
+        let (Some(receiver), sender) = (match record.from {
+            Side::Client => (server, client),
+            Side::Server => (client, server),
+        }) else {
             continue;
         };
         let hearing = Hearing {
             exchange,
             profile,
             record,
+            sender: sender.as_ref(),
             state: receiver.state_name(),
             due: receiver.read_key().map(|key| key.epoch),
             events: receiver.events().len(),
@@ -88,6 +93,8 @@ struct Hearing<'a> {
     exchange: &'a Exchange,
     profile: &'a Profile,
     record: &'a Record,
+    /// The specification in the sender's place.
+    sender: Option<&'a Endpoint>,
     state: &'static str,
     due: Option<Epoch>,
     events: usize,
@@ -158,8 +165,43 @@ impl Hearing<'_> {
             Alert::DecodeError if decode(self.profile, message).is_none() => {
                 format!("{name} is malformed")
             }
-            _ => format!("{name} has a field that is not allowed"),
+            _ => match self.unusual_fields(message).join(", ") {
+                fields if fields.is_empty() => format!("{name} has a value that is not allowed"),
+                fields => format!(
+                    "{name} is not allowed, and differs from the specification's in {fields}"
+                ),
+            },
         }
+    }
+
+    /// Where a message differs from the one that the specification sends, other than by chance.
+    fn unusual_fields(&self, message: &[u8]) -> Vec<String> {
+        const DRAWN: [&str; 6] = [
+            "random",
+            "key_exchange",
+            "ciphertext",
+            "fingerprint",
+            "encapsulation",
+            "verify_data",
+        ];
+        let sent = self.sender.into_iter().flat_map(Endpoint::events);
+        let own = sent.rev().find_map(|event| match event {
+            Event::Sent { message: own, .. } if own[0] == message[0] => Some(own),
+            _ => None,
+        });
+        let parse = |it: &[u8]| Field::parse(self.profile, it);
+        let mismatches = own.map_or(Vec::new(), |own| parse(own).mismatches(&parse(message)));
+        let is_free = |it: &Mismatch| {
+            let is_drawn = DRAWN.iter().any(|name| it.path.ends_with(name));
+            is_drawn && it.expected.len() == it.found.len()
+                || it.path.ends_with("cert_data")
+                || it.path.contains("order")
+        };
+        let unusual = mismatches.into_iter().filter(|it| !is_free(it));
+        unusual
+            .filter_map(|it| Some(it.path.split_once('.')?.1.into()))
+            .take(4)
+            .collect()
     }
 
     /// An error if it is only that the key log lacks the secret.
@@ -192,8 +234,8 @@ impl Hearing<'_> {
                 due.logged_as
             )),
             None => Ok(format!(
-                "record does not open under the logged {}: the two sides' secrets or records differ, \
-                 and `kemtls conform` can say how",
+                "record does not open under the logged {}: unless the key log is wrong, the two sides' \
+                 secrets or records differ, and `kemtls conform` can say how",
                 due.name()
             )),
         }

@@ -157,7 +157,7 @@ pub fn check_text(text: &str, profile: &Profile, coverage: Coverage) -> Result<R
         let compared = format!("{right} of {} values compared, all right", total - taken);
         match taken {
             0 => compared,
-            _ => format!("{compared}; {taken} ciphertexts taken as given"),
+            _ => format!("{compared}; ciphertexts taken as given: {taken}"),
         }
     });
     Ok(Report {

@@ -4,6 +4,8 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use kemtls_oracle::profile::{self, standard};
+use kemtls_oracle::spec::codec::messages::{decode, encode};
+use kemtls_oracle::spec::message::Message;
 use kemtls_oracle::spec::profile::Hash;
 use kemtls_oracle::{Bytes, symmetric};
 use kemtls_vectors::{Coverage, File, Report, Set, check_text, generate};
@@ -354,4 +356,140 @@ fn the_appendix_fits_an_internet_draft_and_has_every_value() {
     for (name, value) in document("pdk.retry")["values"].as_object().unwrap() {
         assert!(digits.contains(value.as_str().unwrap()), "{name}");
     }
+}
+
+const HPKE_STEPS: [&str; 6] = [
+    "suite_id",
+    "psk_id_hash",
+    "info_hash",
+    "key_schedule_context",
+    "HPKE secret",
+    "exporter_secret",
+];
+
+#[test]
+fn the_steps_of_hpke_lead_from_the_kem_to_the_secret() {
+    let file = document("kemtls-mutual");
+    for (secret, context) in [
+        ("SSs", "server authentication"),
+        ("SSc", "client authentication"),
+    ] {
+        let step = |name| {
+            hex::decode(file["values"][format!("{secret} {name}")].as_str().unwrap()).unwrap()
+        };
+        assert_eq!(step("suite_id"), b"HPKE\x00\x41\x00\x01\xff\xff");
+        let head = [b"HPKE-v1", &step("suite_id")[..]].concat();
+        let mac = |key: &[u8], parts: &[&[u8]]| {
+            symmetric::hmac(Hash::Sha256, key, &parts.concat()).to_vec()
+        };
+        assert_eq!(step("psk_id_hash"), mac(&[], &[&head, b"psk_id_hash"]));
+        assert_eq!(
+            step("info_hash"),
+            mac(&[], &[&head, b"info_hashtls13 auth-kem"])
+        );
+        let whole = [vec![0], step("psk_id_hash"), step("info_hash")].concat();
+        assert_eq!(step("key_schedule_context"), whole);
+        assert_eq!(
+            step("HPKE secret"),
+            mac(&step("KEM secret"), &[&head, b"secret"])
+        );
+        let expand = |key, info: &[u8]| mac(&step(key), &[&[0, 32], &head, info, &[1]]);
+        assert_eq!(
+            step("exporter_secret"),
+            expand("HPKE secret", &[b"exp", &whole[..]].concat())
+        );
+        let exported = expand("exporter_secret", &[b"sec", context.as_bytes()].concat());
+        assert_eq!(file["values"][secret], hex::encode(exported));
+    }
+}
+
+#[test]
+fn a_file_without_the_steps_of_hpke_is_complete() {
+    let mut file = document("pdk-mutual");
+    let values = file["values"].as_object_mut().unwrap();
+    let before = values.len();
+    values.retain(|name, _| !HPKE_STEPS.iter().any(|step| name.ends_with(step)));
+    assert_eq!(before - values.len(), 12);
+    let report = check(&file, Coverage::Complete);
+    assert!(
+        report.passed() && report.missing.is_empty(),
+        "{}",
+        report.detail
+    );
+}
+
+fn without_coins(mut file: Value) -> Value {
+    for role in ["client", "server"] {
+        let randomness = file["inputs"][role]["randomness"].as_object_mut().unwrap();
+        randomness.retain(|name, _| !name.ends_with("_coins"));
+    }
+    file
+}
+
+#[test]
+fn ciphertexts_can_stand_in_for_their_coins() {
+    for file in ALL.iter().filter(|file| file.name.ends_with(".json")) {
+        let report = check(
+            &without_coins(serde_json::from_str(&file.contents).unwrap()),
+            Coverage::Complete,
+        );
+        assert!(
+            report.passed() && report.detail.contains("taken as given"),
+            "{}: {}",
+            file.name,
+            report.detail
+        );
+    }
+
+    let mut changed = without_coins(document("kemtls-mutual"));
+    flip_last_digit(&mut changed["values"]["SSc ciphertext"]);
+    let wrong = check(&changed, Coverage::Complete).first_wrong.unwrap();
+    assert_eq!(wrong.name, "server KEMEncapsulation");
+    changed["values"]["SSs ciphertext"] = "00".into();
+    assert!(
+        check(&changed, Coverage::Complete)
+            .detail
+            .contains("does not decapsulate")
+    );
+
+    let mut alone = without_coins(document("kemtls"));
+    let values = alone["values"].as_object_mut().unwrap();
+    values.retain(|name, _| ["server key share", "SSs ciphertext"].contains(&name.as_str()));
+    assert!(!check(&alone, Coverage::Partial).passed());
+    alone["values"]["SSs ciphertext"] = Value::Null;
+    let error = check_text(&alone.to_string(), &standard(), Coverage::Partial).unwrap_err();
+    assert!(
+        error.to_string().contains("in its place the value"),
+        "{error}"
+    );
+}
+
+#[test]
+fn a_hello_that_differs_is_reported_by_field() {
+    let mut file = document("kemtls");
+    let encoded = hex::decode(file["values"]["ClientHello"].as_str().unwrap()).unwrap();
+    let Some(Message::ClientHello(mut hello)) = decode(&standard(), &encoded.into()) else {
+        panic!("it is a ClientHello");
+    };
+    hello.session_id = Bytes::empty();
+    hello.suites.0.push(0x1304);
+    hello.extensions.0.remove(0);
+    hello.extensions.0.swap(0, 1);
+    let changed = encode(&standard(), &Message::ClientHello(hello)).unwrap();
+    file["values"]["ClientHello"] = hex::encode(changed).into();
+    let wrong = check(&file, Coverage::Complete).first_wrong.unwrap();
+    assert_eq!(
+        wrong.fields.iter().map(|it| &it.name).collect::<Vec<_>>(),
+        [
+            "ClientHello.legacy_session_id",
+            "ClientHello.cipher_suites",
+            "ClientHello.extensions.server_name",
+            "ClientHello.extensions, the order of their types",
+        ]
+    );
+    let text = wrong.to_string();
+    assert!(
+        text.contains("server_name is missing") && !text.contains("at byte"),
+        "{text}"
+    );
 }

@@ -16,7 +16,7 @@ use super::configure::{self, Identities};
 use crate::protocol::{Greeting, Hex, Reply, Request, Role, Session, Setup, Subject, VERSION};
 
 pub struct Builtin {
-    greeting: Greeting,
+    pub greeting: Greeting,
     /// What every connection's settings start from.
     base: CommonConfig,
     identities: Identities,

@@ -178,7 +178,7 @@ fn a_departure_is_placed_and_named() {
     assert_outcome(
         &changed.explain(),
         Outcome::Departs,
-        "ServerHello has a field",
+        "specification's in legacy_session_id_echo;",
     );
 
     let mut swapped = PLAIN.clone();
