@@ -292,7 +292,7 @@ impl Schedule {
     }
 }
 
-fn treat(parts: &mut Vec<(Part, Bytes)>, which: Option<Part>, treatment: Treatment) {
+fn treat(parts: &mut [(Part, Bytes)], which: Option<Part>, treatment: Treatment) {
     for at in (0..parts.len()).rev() {
         let (part, message) = &mut parts[at];
         match treatment {

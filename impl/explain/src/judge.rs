@@ -60,6 +60,7 @@ pub fn judge(exchange: &Exchange, profile: &Profile) -> Verdict {
             events: receiver.events().len(),
         };
         receiver.receive(&record.wire);
+        receiver.take_data();
         if let Some(failure) = receiver.failure() {
             return Verdict {
                 record: Some(index),

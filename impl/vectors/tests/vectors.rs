@@ -294,9 +294,9 @@ fn malformed_files_are_refused_with_their_cause() {
         ("\"MLKEM512\"", "\"P-256\"", "not one of"),
         ("\"stored_key\":", "\"stored\":", "unknown field"),
         (
-            "\"stored_key_coins\":",
-            "\"auth_coins\":",
-            "needs 32 bytes of inputs.client.randomness.stored_key_coins",
+            "\"key_share_seed\":",
+            "\"retry_key_share_seed\":",
+            "needs 96 bytes of inputs.client.randomness.key_share_seed",
         ),
         (
             "\"private_key\": \"",
@@ -328,7 +328,7 @@ fn each_choice_in_a_profile_shows_first_where_it_acts() {
             "server finished key",
         ),
         ("encapsulation.secret = 'plain'", "SSs"),
-        ("encapsulation.kdf = 'HKDF-SHA512'", "SSs"),
+        ("encapsulation.kdf = 'HKDF-SHA512'", "SSs suite_id"),
         ("acknowledgement.stored_auth_key = ''", "ServerHello"),
         ("acknowledgement.early_data = 'ServerHello'", "ServerHello"),
     ] {

@@ -130,6 +130,7 @@ fn prefer<B: Clone, C: Crypto<B>>(
     }
 }
 
+#[allow(clippy::manual_map, reason = "the specification has no closures")]
 fn first<B: Clone>(identities: &List<Identity<B>>) -> Option<Identity<B>> {
     match split_first(identities) {
         Some((identity, _others)) => Some(identity),

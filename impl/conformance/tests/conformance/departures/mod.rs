@@ -1,6 +1,6 @@
 //! The share of planted departures whose first wrong value the diagnosis names.
 //!
-//! With `--release -- --nocapture` it also prints how long each took.
+//! With `-- --nocapture` it also prints how long each took.
 
 mod peer;
 
