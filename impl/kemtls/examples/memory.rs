@@ -1,6 +1,6 @@
 //! Peak heap and stack of one handshake, for each variant and role.
 //!
-//!     cargo run --release -p kemtls --example memory
+//!     cargo run --release -p kemtls --features seeded-encapsulation --example memory
 //!
 //! Each role runs alone against a recording of its peer. Heap is what Rust allocates, without the
 //! configuration and without what the C libraries take from `malloc`. Stack includes the C code,
@@ -48,8 +48,10 @@ fn main() -> Result<(), Box<dyn Error>> {
         Variant::PdkMutual,
     ] {
         let (mut client, mut server) = pki.configs(variant)?;
-        client.provider.random = Arc::new(NotRandom);
-        server.provider.random = Arc::new(NotRandom);
+        for provider in [&mut client.provider, &mut server.provider] {
+            provider.random = Arc::new(NotRandom);
+            kemtls::crypto::seed_encapsulation(provider);
+        }
         let (client, server) = (Arc::new(client), Arc::new(server));
         let client: Start =
             &|| ClientConnection::new(client.clone(), TestPki::server_name()).map(Into::into);
