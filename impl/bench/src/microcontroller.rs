@@ -153,8 +153,8 @@ fn record(
     let (mut client, server) = pki.kemtls_configs(variant, algorithms.group)?;
     let random = Arc::new(RecordingRandom(client.provider.random, Mutex::default()));
     client.provider.random = random.clone();
-    kemtls::crypto::seed_encapsulation(&mut client.provider);
     client.provider.auth_kems = vec![algorithms.kem.auth_kem()];
+    kemtls::crypto::seed_encapsulation(&mut client.provider);
     client.verifier = Arc::new(OneScheme(client.verifier, [ca_scheme]));
 
     fs::create_dir_all(folder)?;

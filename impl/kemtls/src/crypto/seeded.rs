@@ -11,7 +11,7 @@ use super::liboqs::{Liboqs, deliver};
 use super::sized;
 
 /// Makes ML-KEM and its hybrids take their coins from `provider.random`, so that a test can repeat
-/// a handshake byte for byte.
+/// a handshake byte for byte. It changes the groups and KEMs that the provider has now, so call it last.
 ///
 /// The first such encapsulation replaces liboqs's random source for the whole process. No other code
 /// in the program may use liboqs.
