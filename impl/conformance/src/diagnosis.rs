@@ -315,7 +315,8 @@ impl Search<'_> {
         )
     }
 
-    /// [`Self::progress`] but for how the connection ended.
+    /// [`Self::progress`] but for how the connection ended. A peer that gives up may first send
+    /// ChangeCipherSpec, so records count only after the handshake.
     fn reach(&self, seen: &Observation) -> impl Ord + use<> {
         let ending = match seen.ending {
             Ending::MessageRefused(_) => seen.ending.clone(),
@@ -323,6 +324,7 @@ impl Search<'_> {
         };
         self.progress(&Observation {
             ending,
+            records_read: seen.records_read * usize::from(seen.connected),
             ..seen.clone()
         })
     }

@@ -41,17 +41,29 @@ pub(crate) fn all(trace: &Trace, messages: &[Part], profile: &Profile) -> Vec<Sl
             secrets.push(value);
         }
     }
-    // An earlier value in an argument's place is the most numerous change, and the least likely.
-    slips.sort_by_key(|Slip(_, change)| {
-        matches!(
-            change,
-            Change::Is(Source::Value(_))
-                | Change::Key(Source::Value(_))
-                | Change::Input(Source::Value(_))
-                | Change::Label(_)
-        )
-    });
+    slips.sort_by_key(|Slip(_, change)| rarity(*change));
     [slips, typos].concat()
+}
+
+/// The order matters for a peer that sends no alert, since each guess then costs a connection.
+fn rarity(change: Change) -> u8 {
+    let is_a_kem = |id| KEMS.iter().any(|(kem, _)| hpke_kem_id(kem) == id);
+    match change {
+        // What KEMTLS adds to TLS 1.3: more secrets to put in, and more keys to switch to.
+        Change::HalvesSwapped
+        | Change::OnlyHalf(_)
+        | Change::Record(Record::SequenceContinues | Record::KeepsKey(true)) => 0,
+        Change::Hpke(Hpke::Id(0, id)) if is_a_kem(id) => 0,
+        Change::Input(Source::Empty | Source::Zeros)
+        | Change::OtherRolesLabel(None)
+        | Change::EndsOneEarlier
+        | Change::Message(_, Treatment::Omitted) => 1,
+        Change::Is(Source::Value(_))
+        | Change::Key(Source::Value(_))
+        | Change::Input(Source::Value(_))
+        | Change::Label(_) => 3,
+        _ => 2,
+    }
 }
 
 fn sites(value: Value) -> Vec<Site> {

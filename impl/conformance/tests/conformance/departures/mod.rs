@@ -4,6 +4,7 @@
 
 mod peer;
 
+use std::fs;
 use std::net::TcpStream;
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -11,7 +12,7 @@ use std::time::{Duration, Instant};
 use kemtls_conformance::{Outcome, Report, Role, test_client, test_server};
 
 use self::peer::Stack;
-use crate::bench::{Bench, assert_success, client_command};
+use crate::bench::{Bench, assert_case, assert_success, client_command};
 use crate::peers::{Listener, client_arguments};
 
 const HANDSHAKE_SALT: &str = "the \"derived\" secret of the Early Secret";
@@ -175,4 +176,45 @@ fn in_a_server() {
 #[test]
 fn in_a_client() {
     assert_named(Role::Client);
+}
+
+/// A wrong key draws more records from it than the right one does.
+#[test]
+fn a_fault_of_another_kind_is_not_taken_for_a_departure() {
+    let report = run(&Bench::new(), Role::Client, "mutual dies-at-request");
+    assert_case(
+        &report,
+        "requested/handshake/honest",
+        Outcome::Fail,
+        "No other reading",
+    );
+}
+
+/// With no alert to read, the likeliest departures must still take few connections.
+#[test]
+fn in_a_peer_that_only_hangs_up() {
+    let bench = Bench::new();
+    for bug in [
+        "halves-swapped",
+        "kem-id-of-x25519",
+        "main-input-empty",
+        "sequence-not-reset",
+        "no-switch-to-c-ahs-traffic",
+    ] {
+        let (_, value) = PLANTED.iter().find(|it| it.0 == bug).unwrap();
+        for role in [Role::Client, Role::Server] {
+            let counter = bench.pki().join("connections");
+            fs::write(&counter, "").unwrap();
+            let report = run(&bench, role, &format!("silent {bug}"));
+            assert_case(
+                &report,
+                "full/handshake/honest",
+                Outcome::Fail,
+                &format!("is {value}. The handshake completes"),
+            );
+            let connections = fs::read(&counter).unwrap().len();
+            println!("{role:?} {bug}: {connections} connections");
+            assert!(connections <= 100, "{role:?} {bug}: {connections}");
+        }
+    }
 }

@@ -3,6 +3,7 @@
 //! Its key schedule, transcript and records are its own, so a bug here is not one of the
 //! tester's slips played back. It borrows primitives and the message codec, and checks no chain.
 
+use std::fs::File;
 use std::io::{Read, Write};
 use std::net::TcpStream;
 use std::path::Path;
@@ -34,7 +35,7 @@ struct Direction {
 
 pub struct Stack {
     is_client: bool,
-    /// The bug, and perhaps `mutual` or `pdk`.
+    /// The bug, and perhaps `mutual`, `pdk` or `silent`.
     words: Vec<String>,
     stream: TcpStream,
     own: Identity,
@@ -71,6 +72,9 @@ impl Stack {
     pub fn run(is_client: bool, words: &str, pki: &Path, stream: TcpStream) -> bool {
         let role = if is_client { "client" } else { "server" };
         let file = |ending| pki.join(role).with_extension(ending);
+        if let Ok(mut counter) = File::options().append(true).open(pki.join("connections")) {
+            counter.write_all(b".").unwrap();
+        }
         stream.set_nodelay(true).unwrap();
         let mut stack = Stack {
             is_client,
@@ -84,7 +88,12 @@ impl Stack {
             stage: Vec::new(),
         };
         let outcome = stack.handshake().and_then(|()| stack.echo());
-        if let Err(Some(alert)) = outcome {
+        if let Err(Some(alert)) = outcome
+            && !stack.has("silent")
+        {
+            if stack.has("dies-at-request") {
+                _ = stack.stream.write_all(&[20, 3, 3, 0, 1, 1]);
+            }
             _ = stack.send_record(21, &[2, alert]);
         }
         outcome.is_ok()
@@ -413,6 +422,9 @@ impl Stack {
         } else {
             let mut message = self.receive()?;
             if let Message::CertificateRequest(_) = message {
+                if self.has("dies-at-request") {
+                    return Err(None);
+                }
                 (message, requested) = (self.receive()?, true);
             }
             let Message::Certificate(certificate) = message else {
