@@ -54,8 +54,9 @@ fn rarity(change: Change) -> u8 {
         | Change::OnlyHalf(_)
         | Change::Record(Record::SequenceContinues | Record::KeepsKey(true)) => 0,
         Change::Hpke(Hpke::Id(0, id)) if is_a_kem(id) => 0,
-        Change::Input(Source::Empty | Source::Zeros)
-        | Change::OtherRolesLabel(None)
+        Change::Input(Source::Empty)
+        | Change::Is(Source::Zeros)
+        | Change::OtherRolesLabel(_)
         | Change::EndsOneEarlier
         | Change::Message(_, Treatment::Omitted) => 1,
         Change::Is(Source::Value(_))
