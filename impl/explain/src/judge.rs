@@ -59,13 +59,11 @@ pub fn judge(exchange: &Exchange, profile: &Profile) -> Verdict {
             due: receiver.read_key().map(|key| key.epoch),
             events: receiver.events().len(),
         };
-        receiver.receive(&record.wire);
-        receiver.take_data();
-        if let Some(failure) = receiver.failure() {
+        if let Some(fault) = hearing.hold(receiver) {
             return Verdict {
                 record: Some(index),
                 variant,
-                ..hearing.explain(receiver, failure)
+                ..fault
             };
         }
         if let Some(session) = receiver.session().filter(|_| receiver.is_connected()) {
@@ -84,9 +82,22 @@ pub fn judge(exchange: &Exchange, profile: &Profile) -> Verdict {
             Outcome::Incomplete,
             format!("the capture ends before the {side}'s Finished"),
         ),
-        (None, None) => verdict(Outcome::Conforms, "the specification accepts every record"),
+        // Each side's records open under its own value, whatever the other side derived.
+        (None, None) => match disputed_secret(exchange) {
+            Some(dispute) => verdict(Outcome::Incomplete, dispute),
+            None => verdict(Outcome::Conforms, "the specification accepts every record"),
+        },
     };
     Verdict { variant, ..ending }
+}
+
+fn disputed_secret(exchange: &Exchange) -> Option<String> {
+    let values = |purpose: &Purpose| exchange.secrets.iter().filter(|it| it.0 == purpose).count();
+    let disputed = PURPOSES.iter().find(|purpose| values(purpose) > 1)?;
+    Some(format!(
+        "the key log has two values for {}, so the two sides differ or the hello was replayed",
+        disputed.name()
+    ))
 }
 
 /// One record, and its receiver just before it.
@@ -102,15 +113,40 @@ struct Hearing<'a> {
 }
 
 impl Hearing<'_> {
+    /// `None` if the receiver accepts the record.
+    fn hold(&self, receiver: &mut Endpoint) -> Option<Verdict> {
+        // It would ignore the record, which is not to accept it.
+        if receiver.peer_closed() {
+            let (from, what) = (
+                self.record.from,
+                describe::record(self.record, self.profile),
+            );
+            return Some(match self.fatal_alert() {
+                Some(code) => self.abort(code),
+                None => verdict(
+                    Outcome::Departs,
+                    format!("the {from}'s {what} follows its close_notify"),
+                ),
+            });
+        }
+        receiver.receive(&self.record.wire);
+        receiver.take_data();
+        Some(self.explain(receiver, receiver.failure()?))
+    }
+
+    fn fatal_alert(&self) -> Option<u8> {
+        match self.record.content.as_ref()? {
+            (ALERT, content) if matches!(content[..], [2, _]) => Some(content[1]),
+            _ => None,
+        }
+    }
+
     fn explain(&self, receiver: &Endpoint, failure: Failure) -> Verdict {
         let (from, to) = (self.record.from, self.record.from.peer());
-        let alert = match (failure, &self.record.content) {
-            (Failure::Received(code), _) => return self.abort(code),
+        let alert = match (failure, self.fatal_alert()) {
             // A side that stops early sends its alert under a key that the other has left behind.
-            (_, Some((ALERT, content))) if matches!(content[..], [2, _]) => {
-                return self.abort(content[1]);
-            }
-            (Failure::Sent(alert), _) => alert,
+            (Failure::Received(code), _) | (_, Some(code)) => return self.abort(code),
+            (Failure::Sent(alert), None) => alert,
         };
         let refusal = format!("the specification's {to} sends {}", names::alert(alert));
         let fault = match receiver.events()[self.events..].last() {
@@ -133,21 +169,10 @@ impl Hearing<'_> {
             self.record.from,
             describe::alert(code)
         );
-        if let Some(purpose) = self.disputed_secret() {
-            detail += &format!("; the key log has two values for {}", purpose.name());
+        if let Some(dispute) = disputed_secret(self.exchange) {
+            detail += &format!("; {dispute}");
         }
         verdict(Outcome::Failed, detail)
-    }
-
-    fn disputed_secret(&self) -> Option<&'static Purpose> {
-        let values = |purpose: &Purpose| {
-            self.exchange
-                .secrets
-                .iter()
-                .filter(|it| it.0 == purpose)
-                .count()
-        };
-        PURPOSES.iter().find(|purpose| values(purpose) > 1)
     }
 
     fn fault_in_message(&self, message: &kemtls_oracle::Bytes, alert: Alert) -> String {

@@ -52,7 +52,7 @@ pub struct Connection {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Outcome {
-    /// The handshake completes, and the specification accepts every record.
+    /// Both Finished messages are there, and the specification accepts every record.
     Conforms,
     /// The specification refuses a record.
     Departs,

@@ -109,7 +109,7 @@ pub fn check_text(text: &str, profile: &Profile, coverage: Coverage) -> Result<R
     for value in &trace.values {
         match found.remove(value.name.as_str()) {
             None if value.is_optional => total -= 1,
-            Some(_) if given.iter().any(|it| it.name == value.name) => taken += 1,
+            Some(_) if given.iter().any(|it| it.supplies(&value.name)) => taken += 1,
             None => missing.push(value.name.clone()),
             Some(bytes) if *bytes == value.bytes => right += 1,
             Some(bytes) => {
@@ -157,7 +157,7 @@ pub fn check_text(text: &str, profile: &Profile, coverage: Coverage) -> Result<R
         let compared = format!("{right} of {} values compared, all right", total - taken);
         match taken {
             0 => compared,
-            _ => format!("{compared}; ciphertexts taken as given: {taken}"),
+            _ => format!("{compared}; values taken as given: {taken}"),
         }
     });
     Ok(Report {

@@ -5,7 +5,7 @@
 use kemtls_oracle::names::GROUPS;
 use kemtls_oracle::spec::crypto::Encapsulation;
 use kemtls_oracle::spec::key_schedule::Role;
-use kemtls_oracle::{Bytes, kem};
+use kemtls_oracle::{Bytes, Identity, kem, keys};
 
 use crate::format::{Hex, Inputs, Values};
 use crate::setup;
@@ -26,11 +26,16 @@ pub struct Given {
     /// Stands for the coins, and so tells this encapsulation from the others.
     marker: Bytes,
     ciphertext: Bytes,
-    unchecked_secret: Option<Bytes>,
+    /// Its name and value, if nobody in the file can decapsulate.
+    unchecked_secret: Option<(&'static str, Bytes)>,
 }
 
 /// Puts a marker into `inputs` for all coins that are absent while their ciphertext is there.
 pub fn take(inputs: &mut Inputs, values: &Values) -> Vec<Given> {
+    let stored = inputs.client.stored_key.as_ref().map(|spki| &spki.0);
+    let is_held = identities(inputs).any(|it| Some(&keys::spki(&it.public_key)) == stored);
+    let mut names = UNKNOWN_KEY_SECRETS.iter().filter(|_| !is_held);
+    let secret = names.find_map(|name| Some((*name, values.get(name)?.clone())));
     let mut all = Vec::new();
     for (role, field, name) in CIPHERTEXTS {
         let party = match role {
@@ -40,32 +45,39 @@ pub fn take(inputs: &mut Inputs, values: &Values) -> Vec<Given> {
         if let (None, Some(ciphertext)) = (party.randomness.get(field), values.get(name)) {
             let marker = Bytes::from(name.bytes().cycle().take(64).collect::<Vec<_>>());
             party.randomness.insert(field.into(), Hex(marker.clone()));
-            let secret = UNKNOWN_KEY_SECRETS.iter().find_map(|it| values.get(it));
             all.push(Given {
                 name,
                 marker,
                 ciphertext: ciphertext.clone(),
-                unchecked_secret: secret.filter(|_| field == "stored_key_coins").cloned(),
+                unchecked_secret: secret.clone().filter(|_| field == "stored_key_coins"),
             });
         }
     }
     all
 }
 
+fn identities(inputs: &Inputs) -> impl Iterator<Item = Identity> {
+    let all = (inputs.server.identities.iter()).chain(&inputs.client.identity);
+    all.filter_map(|it| setup::identity(it).ok())
+}
+
 impl Given {
+    /// Whether the value of this name is an input, so that comparing it shows nothing.
+    pub fn supplies(&self, name: &str) -> bool {
+        self.name == name || (self.unchecked_secret.as_ref()).is_some_and(|it| it.0 == name)
+    }
+
     pub fn replaces(&self, coins: &Bytes) -> bool {
         self.marker == *coins
     }
 
     /// `None` if the ciphertext is not one for `key`.
     pub fn open(&self, inputs: &Inputs, key: &Bytes) -> Option<Encapsulation<Bytes>> {
-        let identities = (inputs.server.identities.iter()).chain(&inputs.client.identity);
-        let mut identities = identities.filter_map(|it| setup::identity(it).ok());
-        let secret = match identities.find(|it| it.public_key.key == *key) {
+        let secret = match identities(inputs).find(|it| it.public_key.key == *key) {
             Some(it) => kem::decapsulate(it.public_key.kem, &it.private_key, &self.ciphertext),
             None => self
                 .open_share(inputs, key)
-                .or(self.unchecked_secret.clone()),
+                .or(self.unchecked_secret.clone().map(|it| it.1)),
         };
         Some(Encapsulation {
             ciphertext: self.ciphertext.clone(),

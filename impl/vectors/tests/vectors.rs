@@ -465,6 +465,22 @@ fn ciphertexts_can_stand_in_for_their_coins() {
 }
 
 #[test]
+fn a_secret_that_is_taken_as_given_is_not_counted_as_compared() {
+    let mut file = without_coins(document("pdk.fallback"));
+    let given = [
+        "stored key ciphertext",
+        "offered SSs KEM secret",
+        "server key share",
+        "SSs ciphertext",
+    ];
+    let values = file["values"].as_object_mut().unwrap();
+    values.retain(|name, _| given.contains(&name.as_str()));
+    flip_last_digit(&mut values["offered SSs KEM secret"]);
+    let report = check(&file, Coverage::Partial);
+    assert!(!report.passed() && report.right == 0, "{}", report.detail);
+}
+
+#[test]
 fn a_hello_that_differs_is_reported_by_field() {
     let mut file = document("kemtls");
     let encoded = hex::decode(file["values"]["ClientHello"].as_str().unwrap()).unwrap();

@@ -202,6 +202,39 @@ fn a_departure_is_placed_and_named() {
 }
 
 #[test]
+fn a_record_after_close_notify_is_no_pass() {
+    let mut recording = PLAIN.clone();
+    recording.records.push((true, vec![21, 3, 3, 0, 2, 2, 20]));
+    assert_outcome(
+        &recording.explain(),
+        Outcome::Failed,
+        "the client sent bad_record_mac",
+    );
+    recording.records.last_mut().unwrap().1 = vec![23, 3, 3, 0, 1, 0];
+    assert_outcome(
+        &recording.explain(),
+        Outcome::Departs,
+        "follows its close_notify",
+    );
+}
+
+#[test]
+fn two_sides_that_logged_different_secrets_do_not_conform() {
+    let mut recording = PLAIN.clone();
+    let line = PLAIN
+        .key_log
+        .lines()
+        .find(|it| it.starts_with("SERVER_TRAFFIC_SECRET_0"));
+    let (start, _) = line.unwrap().rsplit_once(' ').unwrap();
+    recording.key_log += &format!("{start} {}\n", "00".repeat(32));
+    assert_outcome(
+        &recording.explain(),
+        Outcome::Incomplete,
+        "two values for s ap traffic",
+    );
+}
+
+#[test]
 fn what_is_missing_is_neither_a_pass_nor_a_departure() {
     let lines = PLAIN.key_log.lines().filter(|it| !it.contains("_AUTH_"));
     let (log, packets) = (lines.collect::<Vec<_>>().join("\n"), PLAIN.packets(false));
