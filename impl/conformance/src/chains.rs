@@ -34,18 +34,13 @@ pub(crate) fn reissue(
             && !chains.contains_key(&flaw)
             && let Some(chain) = reissuer.chain(flaw)?
         {
-            chains.insert(flaw, entries(chain.iter().map(|der| Bytes::of(der))));
+            chains.insert(
+                flaw,
+                keys::entries_of(chain.iter().map(|der| Bytes::of(der))),
+            );
         }
     }
     Ok(chains)
-}
-
-pub(crate) fn entries(chain: impl IntoIterator<Item = Bytes>) -> List<CertificateEntry<Bytes>> {
-    let entry = |certificate| CertificateEntry {
-        certificate,
-        extensions: List::empty(),
-    };
-    List(chain.into_iter().map(entry).collect())
 }
 
 #[cfg(test)]

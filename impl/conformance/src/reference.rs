@@ -10,7 +10,6 @@ use kemtls_oracle::{
 };
 
 use crate::case::Role;
-use crate::chains::entries;
 use crate::conversation::{Input, Link, Pace, converse};
 use crate::observation::Observation;
 use crate::scenario::{Coins, Credentials, Plan, Script, all_groups};
@@ -75,7 +74,7 @@ impl Reference {
         let trust = Arc::new(Trust::Pinned(pins));
         let chains = ours.chains.keys().map(|&flaw| match &identity {
             Some(pinned) if flaw.is_sound() => (flaw, pinned.chain.clone()),
-            _ => (flaw, entries(["a chain with no pin".into()])),
+            _ => (flaw, keys::entries_of(["a chain with no pin".into()])),
         });
         Reference {
             ours: Credentials {

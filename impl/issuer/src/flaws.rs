@@ -2,10 +2,11 @@
 
 use std::time::SystemTime;
 
+use der::Decode;
 use der::asn1::{Ia5String, ObjectIdentifier, OctetString};
 use der::oid::AssociatedOid;
 use der::oid::db::rfc5280::{ID_KP_CLIENT_AUTH, ID_KP_SERVER_AUTH};
-use der::{Decode, Encode};
+use der::referenced::OwnedToRef;
 use kemtls::pki_types::{CertificateDer, UnixTime};
 use kemtls::x509::{self, Purpose};
 use x509_cert::Certificate;
@@ -336,9 +337,7 @@ impl Draft {
     }
 
     fn key_identifier(&self) -> Result<SubjectKeyIdentifier, Error> {
-        let der = self.key.to_der().map_err(Error::new)?;
-        let key = x509_cert::spki::SubjectPublicKeyInfoRef::from_der(&der).map_err(Error::new)?;
-        SubjectKeyIdentifier::try_from(key).map_err(Error::new)
+        SubjectKeyIdentifier::try_from(self.key.owned_to_ref()).map_err(Error::new)
     }
 
     fn sign(self, key: &KeyPair) -> Result<CertificateDer<'static>, Error> {

@@ -80,6 +80,15 @@ pub fn certificates_of(chain: &List<CertificateEntry<Bytes>>) -> Vec<Bytes> {
         .collect()
 }
 
+/// The entries of a Certificate message, with no extensions.
+pub fn entries_of(chain: impl IntoIterator<Item = Bytes>) -> List<CertificateEntry<Bytes>> {
+    let entry = |certificate| CertificateEntry {
+        certificate,
+        extensions: List::empty(),
+    };
+    List(chain.into_iter().map(entry).collect())
+}
+
 /// An identity whose private key is the start of `seed`. Nothing ties it to the chain.
 pub fn identity_from_seed(kem: Kem, seed: &[u8], chain: Vec<Bytes>) -> Result<Identity, Error> {
     let seed = seed
@@ -91,12 +100,8 @@ pub fn identity_from_seed(kem: Kem, seed: &[u8], chain: Vec<Bytes>) -> Result<Id
 fn identity_from_key(kem: Kem, private_key: Bytes, chain: Vec<Bytes>) -> Result<Identity, Error> {
     let key = kem::public_key(kem, &private_key)
         .ok_or_else(|| Error::new("the private key is malformed"))?;
-    let entries = chain.into_iter().map(|certificate| CertificateEntry {
-        certificate,
-        extensions: List::empty(),
-    });
     Ok(Identity {
-        chain: List(entries.collect()),
+        chain: entries_of(chain),
         public_key: PublicKey { kem, key },
         private_key,
     })

@@ -122,7 +122,12 @@ impl Verifier {
             }
         };
         let time = self.fixed_time.unwrap_or_else(UnixTime::now);
-        let end_entity = check_leaf(leaf, purpose, time)?;
+        // webpki does not say whose fault it found, so only a refusal has the leaf checked alone.
+        let blame = |error| match check_leaf(leaf, purpose, time) {
+            Ok(_) => explain(error, "an issuer", purpose),
+            Err(own_fault) => own_fault,
+        };
+        let end_entity = EndEntityCert::try_from(leaf).map_err(blame)?;
         end_entity
             .verify_for_usage(
                 &self.algorithms,
@@ -133,7 +138,7 @@ impl Verifier {
                 revocation::options(&lists),
                 Some(&check_path),
             )
-            .map_err(|error| explain(error, "an issuer", purpose))?;
+            .map_err(blame)?;
         if let Some(name) = name {
             check_name(&end_entity, name)?;
         }
