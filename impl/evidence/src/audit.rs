@@ -2,19 +2,27 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::assumptions::{self, Assumptions};
 use crate::status::unlisted;
 use crate::{
-    Extraction, Kind, Ledger, Project, Prover, Record, Result, Status, Verdict, recorded,
-    recorded_kills,
+    Claim, Extraction, Kill, Kind, Ledger, Model, Project, Prover, Record, Result, Status, Verdict,
+    recorded, recorded_kills,
 };
 
 /// Every reason not to trust the records, one line each.
 pub fn audit(project: &Project, ledger: &Ledger) -> Result<Vec<String>> {
-    let statuses = recorded(project, &ledger.select("*")?)?;
+    let support = Support::load(project, ledger)?;
+    let statuses = &support.statuses;
     let mut problems: Vec<String> = statuses.iter().flat_map(Status::problems).collect();
-    problems.extend(missing_traces(ledger, &statuses));
-    problems.extend(ledger_gaps(ledger));
-    problems.extend(mutant_problems(project, ledger));
+    problems.extend(missing_traces(ledger, statuses));
+    problems.extend(unexplained_absences(ledger));
+    problems.extend(support.unreadable.iter().cloned());
+    problems.extend(
+        ledger
+            .claims
+            .iter()
+            .flat_map(|claim| support.problems(claim)),
+    );
     for prover in Prover::SYMBOLIC {
         problems.extend(model_problems(project, ledger, prover)?);
     }
@@ -52,104 +60,108 @@ fn missing_traces(ledger: &Ledger, statuses: &[Status]) -> Vec<String> {
     problems
 }
 
-fn ledger_gaps(ledger: &Ledger) -> Vec<String> {
-    let mut problems = Vec::new();
-    for claim in ledger
-        .claims
-        .iter()
-        .filter(|claim| claim.kind != Kind::Theorem)
-    {
-        let id = &claim.id;
+fn unexplained_absences(ledger: &Ledger) -> Vec<String> {
+    let symbolic = ledger.claims.iter().filter(|it| it.kind != Kind::Theorem);
+    let pairs = symbolic.flat_map(|claim| Prover::SYMBOLIC.map(|prover| (claim, prover)));
+    pairs
+        .filter(|(claim, prover)| claim.check(*prover).is_none())
+        .filter(|(claim, prover)| !claim.absent.contains_key(prover))
+        .map(|(Claim { id, .. }, prover)| {
+            format!("{id}: the ledger does not say why {prover} is left out")
+        })
+        .collect()
+}
+
+/// The recorded witnesses and kills, which show that a proof could have failed.
+pub struct Support {
+    statuses: Vec<Status>,
+    kills: Vec<Kill>,
+    /// Why a prover's mutants are missing from `kills`.
+    unreadable: Vec<String>,
+}
+
+impl Support {
+    pub fn load(project: &Project, ledger: &Ledger) -> Result<Self> {
+        let (mut kills, mut unreadable) = (Vec::new(), Vec::new());
         for prover in Prover::SYMBOLIC {
-            if claim.check(prover).is_none() && !claim.absent.contains_key(&prover) {
-                problems.push(format!(
-                    "{id}: the ledger does not say why {prover} is left out"
-                ));
+            match recorded_kills(project, ledger, prover) {
+                Ok(found) => kills.extend(found),
+                Err(error) => unreadable.push(error.to_string()),
             }
         }
-        let witness = claim
-            .witness
-            .as_ref()
-            .and_then(|witness| ledger.claim(witness));
-        let witnessed =
-            witness.is_some_and(|witness| witness.checks.iter().any(|check| check.open.is_none()));
-        if claim.kind == Kind::Safety && claim.expected == Verdict::Holds && !witnessed {
-            problems.push(format!(
-                "{id}: no witness shows that its premise is reachable"
-            ));
-        }
+        Ok(Self {
+            statuses: recorded(project, &ledger.select("*")?)?,
+            kills,
+            unreadable,
+        })
     }
-    problems
-}
 
-fn mutant_problems(project: &Project, ledger: &Ledger) -> Vec<String> {
-    let (mut problems, mut killed) = (Vec::new(), BTreeSet::new());
-    for prover in Prover::SYMBOLIC {
-        match recorded_kills(project, ledger, prover) {
-            Ok(kills) => {
-                problems.extend(kills.iter().filter_map(|kill| kill.problem()));
-                killed.extend(kills.into_iter().map(|kill| kill.claim));
+    /// What a proved claim lacks, in each prover that proves it.
+    pub fn problems(&self, claim: &Claim) -> Vec<String> {
+        if claim.expects_trace() || claim.kind == Kind::Theorem {
+            return Vec::new();
+        }
+        let status = |id: &String| self.statuses.iter().find(|status| status.id == *id);
+        let kills = || self.kills.iter().filter(|kill| kill.claim == claim.id);
+        let mut problems: Vec<_> = kills().filter_map(Kill::problem).collect();
+        let id = &claim.id;
+        for result in status(id).iter().flat_map(|status| &status.results) {
+            let prover = result.prover;
+            if result.verdict == Verdict::Holds && !result.premise_reached {
+                problems.push(format!("{id}: {prover} has not reached its premise"));
             }
-            Err(error) => problems.push(error.to_string()),
+            if !kills().any(|kill| kill.outcome.prover == prover) {
+                problems.push(format!("{id}: no mutant falsifies it in {prover}"));
+            }
+            let witness = claim.witness.as_ref().and_then(status);
+            match witness.and_then(|it| Some((it, it.result(prover)?))) {
+                Some((witness, run)) if !run.is(witness.expected) => problems.push(format!(
+                    "{id}: for its witness {}, {prover} gives {}",
+                    witness.id,
+                    run.describe()
+                )),
+                None if claim.kind == Kind::Safety => {
+                    problems.push(format!("{id}: no witness shows its run in {prover}"));
+                }
+                _ => {}
+            }
         }
+        problems
     }
-    for claim in &ledger.claims {
-        let proved = claim.checks.iter().any(|check| check.open.is_none());
-        if proved
-            && !claim.expects_trace()
-            && claim.kind != Kind::Theorem
-            && !killed.contains(&claim.id)
-        {
-            problems.push(format!("{}: no mutant falsifies it", claim.id));
-        }
-    }
-    problems
 }
 
-/// Lemmas outside the ledger, steps that no trace takes, and restrictions that no note justifies.
+/// Lemmas outside the ledger, steps that no trace takes, and assumptions that are not pinned.
 fn model_problems(project: &Project, ledger: &Ledger, prover: Prover) -> Result<Vec<String>> {
     let models: BTreeMap<_, _> = ledger
         .claims
         .iter()
         .filter_map(|claim| Some((&claim.check(prover)?.model, claim.kind)))
         .collect();
-    let (mut steps, mut reached, mut restrictions) =
-        (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
+    let pins = Assumptions::load(project)?;
+    let (mut steps, mut reached) = (BTreeSet::new(), BTreeSet::new());
     let mut problems = Vec::new();
     for (model, kind) in models {
+        if let Ok(loaded) = Model::load(project, prover, model) {
+            let unpinned = pins.unpinned(prover, &assumptions::made_by(&loaded));
+            problems.extend(unpinned.map(|reason| format!("{prover} {model}: {reason}")));
+        }
         let Some(record) = Record::load(project, prover, model, None)? else {
             continue;
         };
         problems.extend(unlisted(ledger, &record));
-        let outline = record.outline.unwrap_or_default();
-        // A proved equivalence has no trace. Its mutant's attack shows that the model runs.
+        // A proved equivalence has no trace. Its witness shows that the model runs.
         if kind != Kind::Equivalence {
-            steps.extend(outline.steps);
+            steps.extend(record.outline.unwrap_or_default().steps);
         }
-        restrictions.extend(outline.assumptions);
-        let traces = record
-            .results
-            .into_values()
-            .filter_map(|result| result.trace);
-        reached.extend(traces.flat_map(|trace| trace.steps).map(|step| step.name));
+        for result in record.results.into_values() {
+            let taken = result.trace.into_iter().flat_map(|trace| trace.steps);
+            reached.extend(taken.map(|step| step.name).chain(result.reached));
+        }
     }
     problems.extend(
         steps
             .difference(&reached)
             .map(|step| format!("{prover}: no recorded trace reaches {step}")),
-    );
-
-    let notes: String = project
-        .read_folder("proofs-notes", "md")?
-        .into_values()
-        .collect();
-    let unjustified = restrictions
-        .iter()
-        .filter(|name| !notes.contains(&format!("`{name}`")));
-    problems.extend(
-        unjustified.map(|name| {
-            format!("{prover}: proofs-notes/ does not justify the restriction `{name}`")
-        }),
     );
     Ok(problems)
 }

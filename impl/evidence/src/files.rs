@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 
 use crate::{Error, Result};
 
-/// The version of the ledger, mutant, record and manifest formats.
+/// The version of the ledger, assumption, mutant, record and manifest formats.
 pub const FORMAT_VERSION: u32 = 1;
 const MAX_FILE_MIB: u64 = 16;
 

@@ -50,7 +50,7 @@ pub struct Check {
     pub prover: Prover,
     /// The file to open, relative to the prover's folder.
     pub model: String,
-    /// The lemma, query or theorem.
+    /// The lemma, query or theorem, or a family of them such as `takes_*`.
     pub name: String,
     /// Why the prover does not finish, if it does not.
     pub open: Option<String>,
@@ -68,8 +68,10 @@ pub struct Claim {
     pub attacker: Option<String>,
     pub source: Option<String>,
     pub steps: Vec<String>,
-    /// The claim whose trace reaches this one's premise.
+    /// A claim whose recorded trace shows the run that this one is about.
     pub witness: Option<String>,
+    /// It is about listed inputs and not about every run, so its scenario may be bounded.
+    pub scripted: bool,
     pub checks: Vec<Check>,
     /// The provers that cannot express the claim, with the reason.
     pub absent: BTreeMap<Prover, String>,
@@ -200,6 +202,8 @@ struct Entry {
     #[serde(default)]
     steps: Vec<String>,
     witness: Option<String>,
+    #[serde(default)]
+    scripted: bool,
     tamarin: Option<Location>,
     proverif: Option<Location>,
     lean: Option<Location>,
@@ -260,7 +264,7 @@ impl Entry {
                             "'{model}' is not a file name inside the {prover} folder"
                         ));
                     }
-                    if !regex!(r"^[A-Za-z][\w.]*$").is_match(&name) {
+                    if !regex!(r"^[A-Za-z][\w.]*(_\*)?$").is_match(&name) {
                         return Err(format!("'{name}' is not a lemma, query or theorem name"));
                     }
                     checks.push(Check {
@@ -290,6 +294,7 @@ impl Entry {
             source: self.source.clone(),
             steps: self.steps.clone(),
             witness: self.witness.as_ref().map(expand),
+            scripted: self.scripted,
             checks,
             absent,
         })
@@ -302,6 +307,5 @@ pub(crate) fn glob(pattern: &str) -> Result<glob::Pattern> {
 }
 
 fn paragraph(text: &str) -> String {
-    let line = one_line(text);
-    line.split_whitespace().collect::<Vec<_>>().join(" ")
+    crate::syntax::squeezed(&one_line(text))
 }

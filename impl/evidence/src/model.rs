@@ -112,7 +112,8 @@ fn normalise(path: &Path) -> Option<String> {
     Some(parts.join("/"))
 }
 
-/// A theorem depends on the proofs, the extracted code, the allowed axioms and the Rust source.
+/// A theorem depends on the proofs, the extracted code, the allowed axioms, the Rust source, and how
+/// Lean and hax's library are set up.
 fn lean_inputs(project: &Project) -> Vec<String> {
     let lean = files::find(&project.folder(Prover::Lean), "lean");
     let mut inputs: Vec<_> = lean
@@ -121,6 +122,13 @@ fn lean_inputs(project: &Project) -> Vec<String> {
         .collect();
     inputs.extend(specification_sources(project));
     inputs.extend([MANIFEST, "extraction/axioms.txt"].map(String::from));
+    let set_up =
+        ["lakefile.toml", "lake-manifest.json", "setup"].map(|it| format!("extraction/{it}"));
+    inputs.extend(
+        set_up
+            .into_iter()
+            .filter(|it| project.root().join(it).exists()),
+    );
     inputs
 }
 

@@ -1,10 +1,11 @@
 //! Broken copies of the models. A claim that no mutant falsifies may hold for no reason at all.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
 use crate::files::{self, regex};
+use crate::formula;
 use crate::runner::Plan;
 use crate::{
     Check, Claim, Error, Ledger, Model, Options, Outcome, Project, Prover, Record, Result, Source,
@@ -17,7 +18,7 @@ use crate::{
 pub struct Mutant {
     pub name: String,
     pub description: String,
-    /// The claims that must have an attack in the broken model.
+    /// The claims that must have an attack in the broken model, as ids or globs over them.
     pub kills: Vec<String>,
     #[serde(rename = "edit")]
     pub edits: Vec<Edit>,
@@ -86,7 +87,16 @@ impl Mutant {
     }
 
     fn broken_model(&self, project: &Project, check: &Check) -> Result<Model> {
-        self.apply(Model::load(project, check.prover, &check.model)?)
+        let model = Model::load(project, check.prover, &check.model)?;
+        let claimed = formula::stated(&model, &check.name);
+        let broken = self.apply(model)?;
+        if formula::stated(&broken, &check.name) != claimed {
+            return Err(Error::Input(format!(
+                "{} mutant {}: it changes {} itself, and not the model",
+                check.prover, self.name, check.name
+            )));
+        }
+        Ok(broken)
     }
 
     fn targets<'a>(
@@ -105,7 +115,22 @@ impl Mutant {
                     ))
                 })
         };
-        self.kills.iter().map(target).collect()
+        let mut targets = Vec::new();
+        for pattern in &self.kills {
+            let glob = crate::ledger::glob(pattern)?;
+            let ids = ledger.claims.iter().map(|claim| &claim.id);
+            let matching: Vec<_> = ids.filter(|id| glob.matches(id)).collect();
+            for id in if matching.is_empty() {
+                vec![pattern]
+            } else {
+                matching
+            } {
+                targets.push(target(id)?);
+            }
+        }
+        let mut seen = BTreeSet::new();
+        targets.retain(|(claim, _)| seen.insert(&claim.id));
+        Ok(targets)
     }
 }
 
@@ -150,14 +175,15 @@ impl Kill {
 pub fn recorded_kills(project: &Project, ledger: &Ledger, prover: Prover) -> Result<Vec<Kill>> {
     let mut kills = Vec::new();
     for mutant in Mutant::load_all(project, prover)? {
+        let mut hashes = BTreeMap::new();
         for (claim, check) in mutant.targets(ledger, prover)? {
             let record = Record::load(project, prover, &check.model, Some(&mutant.name))?;
-            let hash = mutant
-                .broken_model(project, check)
-                .ok()
-                .map(|model| model.hash());
+            let hash = hashes.entry(&check.model).or_insert_with(|| {
+                let model = Model::load(project, prover, &check.model);
+                Some(mutant.apply(model.ok()?).ok()?.hash())
+            });
             let mut outcome = Outcome::new(claim, check, record.as_ref(), Source::Recorded);
-            outcome.stale = record.is_some_and(|record| Some(record.model_hash) != hash);
+            outcome.stale = record.is_some_and(|record| Some(record.model_hash) != *hash);
             kills.push(Kill::new(&mutant, claim, outcome));
         }
     }
@@ -181,9 +207,8 @@ pub fn run_mutants(
             .filter(|mutant| glob.matches(&mutant.name))
         {
             for (claim, check) in mutant.targets(ledger, tool.prover)? {
-                plan.add(tool, (claim, check), Some(&mutant.name), || {
-                    mutant.broken_model(project, check)
-                })?;
+                let broken = mutant.broken_model(project, check)?;
+                plan.add(tool, (claim, check), Some(&mutant.name), || Ok(broken))?;
                 cells.push((mutant.clone(), claim, check));
             }
         }

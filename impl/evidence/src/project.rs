@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::env;
 use std::path::{Path, PathBuf};
 
+use crate::assumptions::ASSUMPTIONS;
 use crate::{Error, Ledger, Prover, Result, files};
 
 const LEDGER: &str = "proofs-notes/claims.toml";
@@ -69,6 +70,16 @@ impl Project {
 
     pub fn ledger(&self) -> Result<Ledger> {
         Ledger::load(&self.ledger)
+    }
+
+    /// An edited ledger may have its own beside it.
+    pub(crate) fn assumptions(&self) -> PathBuf {
+        let beside = self.ledger.with_file_name("assumptions.toml");
+        if beside.exists() {
+            beside
+        } else {
+            self.root.join(ASSUMPTIONS)
+        }
     }
 
     /// The folder that the ledger's model names are relative to.

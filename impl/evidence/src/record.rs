@@ -1,14 +1,15 @@
 //! Recorded results: what a prover said about a model with a given hash.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
 use crate::files::{self, FORMAT_VERSION, regex};
+use crate::formula::covers;
 use crate::prover::{Answer, UNKNOWN_VERSION};
 use crate::runner::Job;
-use crate::{Error, Finding, Origin, Outline, Project, Prover, Result, Trace};
+use crate::{Error, Finding, Kind, Origin, Outline, Project, Prover, Result, Trace};
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[non_exhaustive]
@@ -39,6 +40,18 @@ pub struct Recorded {
     pub cpu_seconds: f64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub trace: Option<Trace>,
+    /// The prover also found the run that is generated from a proved claim's premise.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub premise_reached: bool,
+    /// For a family, the steps of all its members' traces. `trace` is that of one of them.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub reached: BTreeSet<String>,
+}
+
+impl Recorded {
+    pub(crate) fn lacks_witness(&self, kind: Kind) -> bool {
+        kind != Kind::Theorem && self.finding == Finding::Proved && !self.premise_reached
+    }
 }
 
 impl Record {
@@ -86,16 +99,21 @@ impl Record {
     }
 
     pub(crate) fn of(job: &Job, answer: &Answer) -> Self {
-        let cpu_seconds = (answer.cpu_seconds / job.names.len() as f64 * 1e3).round() / 1e3;
+        let cpu_seconds = (answer.cpu_seconds / job.demands.len() as f64 * 1e3).round() / 1e3;
         let result = |(name, finding): (&String, &Finding)| {
             let keep_trace = *finding == Finding::TraceFound && job.mutant.is_none();
             let trace = answer.traces.get(name).filter(|_| keep_trace).cloned();
+            let is_member = |lemma: &String| lemma != name && covers(name, lemma);
+            let members = answer.traces.iter().filter(|(lemma, _)| is_member(lemma));
+            let steps = members.flat_map(|(_, trace)| &trace.steps);
             (
                 name.clone(),
                 Recorded {
                     finding: finding.clone(),
                     cpu_seconds,
                     trace,
+                    premise_reached: answer.witnessed.contains(name),
+                    reached: steps.map(|step| step.name.clone()).collect(),
                 },
             )
         };

@@ -1,6 +1,6 @@
 //! Runs provers side by side, one start per model.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::fs;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -11,8 +11,10 @@ use std::time::{Duration, Instant};
 use kemtls_cleanup::Folder;
 use tempfile::TempDir;
 
-use crate::prover::Request;
-use crate::{Check, Claim, Error, Finding, Kind, Limits, Model, Project, Record, Result, Tool};
+use crate::assumptions::Assumptions;
+use crate::prover::{Purpose, Request};
+use crate::vetting::{self, Demand};
+use crate::{Check, Claim, Error, Finding, Limits, Model, Project, Record, Result, Tool};
 
 const HEARTBEAT: Duration = Duration::from_secs(30);
 
@@ -54,8 +56,8 @@ pub(crate) struct Job {
     pub tool: Tool,
     pub model: Model,
     pub mutant: Option<String>,
-    pub equivalence: bool,
-    pub names: BTreeSet<String>,
+    /// By lemma, query or theorem.
+    pub demands: BTreeMap<String, Demand>,
 }
 
 impl Job {
@@ -73,10 +75,10 @@ impl Job {
         );
         record.ok().flatten().is_some_and(|record| {
             record.model_hash == self.model.hash()
-                && self
-                    .names
-                    .iter()
-                    .all(|name| record.results.contains_key(name))
+                && self.demands.iter().all(|(name, demand)| {
+                    let result = record.results.get(name);
+                    result.is_some_and(|result| !result.lacks_witness(demand.kind))
+                })
         })
     }
 
@@ -104,15 +106,14 @@ impl Plan {
         mutant: Option<&str>,
         load: impl FnOnce() -> Result<Model>,
     ) -> Result<()> {
-        let name = check.name.clone();
+        let (name, demand) = (check.name.clone(), Demand::of(claim));
         match self.jobs.iter_mut().find(|job| job.covers(check, mutant)) {
-            Some(job) => drop(job.names.insert(name)),
+            Some(job) => drop(job.demands.insert(name, demand)),
             None => self.jobs.push(Job {
                 tool: tool.clone(),
                 model: load()?,
                 mutant: mutant.map(String::from),
-                equivalence: claim.kind == Kind::Equivalence,
-                names: BTreeSet::from([name]),
+                demands: BTreeMap::from([(name, demand)]),
             }),
         }
         Ok(())
@@ -202,14 +203,18 @@ fn collect(events: mpsc::Receiver<Event>, total: usize, progress: &dyn Fn(&str))
 
 fn run_job(job: &Job, project: &Project, options: &Options) -> Result<Record> {
     let ask = |scratch: &Path| {
-        let answer = job.tool.ask(&Request {
+        let request = Request {
             model: &job.model,
-            names: &job.names,
-            equivalence: job.equivalence,
-            mutant: job.mutant.is_some(),
+            names: &job.demands.keys().cloned().collect(),
+            equivalence: job.demands.values().any(Demand::is_equivalence),
+            purpose: match job.mutant {
+                Some(_) => Purpose::Mutant,
+                None => Purpose::Claims,
+            },
             limits: options.limits,
             scratch,
-        })?;
+        };
+        let answer = vetting::ask(job, &request, &Assumptions::load(project)?)?;
         let record = Record::of(job, &answer);
         if options.record {
             record.clone().save(project)?;

@@ -5,6 +5,8 @@ use std::collections::btree_map::Entry;
 
 use serde::Serialize;
 
+use crate::assumptions::Assumptions;
+use crate::formula::covers;
 use crate::runner::Plan;
 use crate::{
     Check, Claim, Extraction, Ledger, Model, Options, Project, Prover, Record, Result, Tool, Trace,
@@ -35,6 +37,9 @@ pub struct Outcome {
     pub model_hash: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub build_note: Option<String>,
+    /// The prover also found the run that is generated from a proved claim's premise.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub premise_reached: bool,
     /// Why the verdict is unknown.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub detail: Option<String>,
@@ -67,6 +72,7 @@ impl Outcome {
                 .map(|record| record.model_hash.clone())
                 .unwrap_or_default(),
             build_note: record.and_then(|record| record.build_note.clone()),
+            premise_reached: result.is_some_and(|result| result.premise_reached),
             detail,
             trace: result.and_then(|result| result.trace.clone()),
         }
@@ -144,6 +150,7 @@ impl Status {
 
 /// The recorded verdicts. An open claim has none.
 pub fn recorded(project: &Project, claims: &[&Claim]) -> Result<Vec<Status>> {
+    let pins = Assumptions::load(project)?;
     let mut records = BTreeMap::new();
     let mut statuses = Vec::new();
     for claim in claims {
@@ -164,10 +171,13 @@ pub fn recorded(project: &Project, claims: &[&Claim]) -> Result<Vec<Status>> {
             let stale = record
                 .as_ref()
                 .is_some_and(|record| Some(&record.model_hash) != hash.as_ref());
-            results.push(Outcome {
-                stale,
-                ..Outcome::new(claim, check, record.as_ref(), Source::Recorded)
-            });
+            let mut outcome = Outcome::new(claim, check, record.as_ref(), Source::Recorded);
+            outcome.stale = stale;
+            let outline = record.as_ref().and_then(|record| record.outline.as_ref());
+            if let Some(reason) = outline.and_then(|it| pins.unpinned(check.prover, &it.pinned)) {
+                (outcome.verdict, outcome.detail) = (Verdict::Unknown, Some(reason));
+            }
+            results.push(outcome);
         }
         statuses.push(Status::new(claim, results));
     }
@@ -267,7 +277,7 @@ fn share_time(mut results: Vec<&mut Outcome>) {
 pub(crate) fn unlisted(ledger: &Ledger, record: &Record) -> Vec<String> {
     let listed = ledger.names_in(record.prover, &record.model);
     let lemmas = record.outline.iter().flat_map(|outline| &outline.lemmas);
-    let unlisted = lemmas.filter(|name| !listed.contains(name.as_str()));
+    let unlisted = lemmas.filter(|name| !listed.iter().any(|listed| covers(listed, name)));
     unlisted
         .map(|name| {
             format!(

@@ -71,7 +71,7 @@ impl Chart {
 
         // Key generation and certification are left out: every trace has them.
         let shown = |step: &Step| {
-            step.is_protocol() || step.name.starts_with("Reveal") || step.name.starts_with("Break")
+            step.is_protocol() || step.name.starts_with("Reveal") || step.name.starts_with("Broke")
         };
         let number = |index: usize| {
             trace.steps[..=index]

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use kemtls_evidence::{Claim, Kind, Ledger, Outcome, Prover, Status, Verdict, one_line};
+use kemtls_evidence::{Claim, Kind, Ledger, Outcome, Prover, Status, Support, Verdict, one_line};
 use maud::html;
 
 use crate::layout::prover_name;
@@ -47,6 +47,7 @@ pub fn cite(
     ledger: &Ledger,
     claim: &Claim,
     status: &Status,
+    support: &Support,
     revision: Option<&Revision>,
     url: Option<&str>,
 ) -> Result<Citation, Refusal> {
@@ -54,6 +55,9 @@ pub fn cite(
     let id = &claim.id;
     if let Some(problem) = status.problems().next() {
         return refuse(&problem);
+    }
+    if let Some(problem) = support.problems(claim).first() {
+        return refuse(problem);
     }
     if status.results.is_empty() {
         return refuse(&format!(
@@ -109,7 +113,7 @@ fn sentence(ledger: &Ledger, claim: &Claim, status: &Status) -> String {
         .join(" and ");
     let scope = match claim.variant() {
         "all" => "its four variants on shared keys".to_owned(),
-        variant => format!("the variant {variant}"),
+        variant => format!("the variant {variant} alone, with no retry, fallback or 0-RTT"),
     };
     let verb = match (claim.kind, claim.expected) {
         (Kind::Equivalence, Verdict::Attack) => "found a trace that tells the two sides apart",

@@ -14,5 +14,14 @@ pub use pages::write_site;
 pub use revision::Revision;
 
 /// What every result is about.
-const DRAFTS: &str = "draft-celi-wiggers-tls-authkem-05 and draft-wiggers-tls-authkem-psk-03";
+/// As `proofs-notes/profile.md` names them, which a test checks.
+const DRAFTS: &str = "draft-celi-wiggers-tls-authkem-08 and draft-wiggers-tls-authkem-psk-06";
 const TITLE: &str = "kemtls: formal models of KEMTLS";
+
+#[cfg(test)]
+#[test]
+fn references_name_the_revisions_of_the_profile() {
+    let profile = concat!(env!("CARGO_MANIFEST_DIR"), "/../../proofs-notes/profile.md");
+    let profile = std::fs::read_to_string(profile).unwrap();
+    assert!(DRAFTS.split(" and ").all(|draft| profile.contains(draft)));
+}

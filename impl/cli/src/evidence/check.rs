@@ -115,7 +115,10 @@ fn summary(
         table(&rows)
     );
     text += &match audit_problems {
-        0 => "Records:           current; each safety claim has a witness and a mutant\n".into(),
+        0 => {
+            "Records:           current; each proof has a witness and a mutant in its own prover\n"
+                .into()
+        }
         count => format!("Records:           {count} PROBLEMS\n"),
     };
     text += &format!(

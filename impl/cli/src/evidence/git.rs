@@ -4,10 +4,11 @@ use std::path::Path;
 use std::process::Command;
 
 /// What a verdict or its wording depends on.
-const EVIDENCE: [&str; 5] = [
+const EVIDENCE: [&str; 6] = [
     "models",
     "extraction",
     "spec-hacspec",
+    "proofs-notes/assumptions.toml",
     "proofs-notes/claims.toml",
     "proofs-notes/results",
 ];

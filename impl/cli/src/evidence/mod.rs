@@ -47,7 +47,7 @@ pub enum Command {
         #[command(flatten)]
         common: Common,
     },
-    /// Check that the records are current, each claim has a witness and a mutant, and each rule is reached
+    /// Check that the records are current, each proof has a witness and a mutant, each assumption is pinned and each rule is reached
     Audit {
         #[command(flatten)]
         common: Common,

@@ -76,6 +76,7 @@ pub fn cite(arguments: &Cite) -> Outcome {
         Syntax::Xml2rfc => Format::Xml2Rfc,
     };
     let revision = home.revision();
+    let support = evidence::Support::load(&home.project, &ledger)?;
     let mut citations = Vec::new();
     for (claim, status) in claims
         .iter()
@@ -85,6 +86,7 @@ pub fn cite(arguments: &Cite) -> Outcome {
             &ledger,
             claim,
             &status,
+            &support,
             revision.as_ref(),
             arguments.url.as_deref(),
         );

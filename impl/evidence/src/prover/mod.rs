@@ -14,7 +14,9 @@ use kemtls_cleanup::Folder;
 use serde::{Deserialize, Serialize};
 
 use crate::files::regex;
+use crate::formula::covers;
 use crate::process::{self, Limits};
+use crate::scenario::Scenario;
 use crate::{Error, Kind, Model, Project, Result, Trace, Verdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
@@ -94,7 +96,7 @@ impl Finding {
     }
 }
 
-const NO_SUCH_RUN: &str = "the model has no such run";
+pub(crate) const NO_SUCH_RUN: &str = "the model has no such run";
 
 /// The names that a model declares, as the prover sees them.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
@@ -108,6 +110,18 @@ pub struct Outline {
     pub steps: BTreeSet<String>,
     /// Tamarin's restrictions, or the axioms that Lean theorems use.
     pub assumptions: BTreeSet<String>,
+    /// The text of each axiom, restriction and setting in a symbolic model.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub pinned: BTreeSet<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    Claims,
+    /// Only verdicts matter, so the run skips traces, other queries and Tamarin's derivation check.
+    Mutant,
+    /// The same, and no helper lemma need be proved: a trace is one whatever was assumed.
+    Witnesses,
 }
 
 /// One start of a prover on one model.
@@ -115,16 +129,20 @@ pub(crate) struct Request<'a> {
     pub model: &'a Model,
     pub names: &'a BTreeSet<String>,
     pub equivalence: bool,
-    /// A mutant needs only verdicts, so the run skips traces and Tamarin's derivation check.
-    pub mutant: bool,
+    pub purpose: Purpose,
     pub limits: Limits,
-    /// An empty folder for the model's copy and the prover's output.
+    /// A folder of its own for the model's copy and the prover's output.
     pub scratch: &'a Path,
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct Answer {
     pub findings: BTreeMap<String, Finding>,
+    /// The findings behind those of families.
+    pub members: BTreeMap<String, Finding>,
+    /// The proved names whose premise was reached.
+    pub witnessed: BTreeSet<String>,
+    pub scenario: Scenario,
     pub traces: BTreeMap<String, Trace>,
     pub outline: Outline,
     pub command: String,
@@ -138,6 +156,19 @@ pub(crate) struct Answer {
 type Untrusted = String;
 
 impl Answer {
+    pub fn unknown(names: &BTreeSet<String>, reason: &str) -> Self {
+        let mut answer = Self::default();
+        for name in names {
+            answer.doubt(name, reason.to_owned());
+        }
+        answer
+    }
+
+    pub fn doubt(&mut self, name: &str, reason: String) {
+        let finding = Finding::Unknown(process::excerpt(&reason));
+        self.findings.insert(name.to_owned(), finding);
+    }
+
     /// Runs one command and returns its output, if it ended well.
     fn execute(
         &mut self,
@@ -200,6 +231,7 @@ impl Tool {
     }
 
     /// Every requested name gets a finding, which is unknown unless the prover clearly gave another.
+    /// A family's stands for its first member, until `vetting` has compared them.
     pub(crate) fn ask(&self, request: &Request) -> Result<Answer> {
         let mut answer = Answer::default();
         let outcome = match self.prover {
@@ -210,19 +242,27 @@ impl Tool {
         if let Some(error) = answer.error {
             return Err(error);
         }
-        let mut said = std::mem::take(&mut answer.findings);
+        let said = std::mem::take(&mut answer.findings);
         for name in request.names {
-            let finding = match (&outcome, said.remove(name)) {
-                (Err(reason), _) => Finding::Unknown(process::excerpt(reason)),
-                (Ok(()), None) => {
-                    Finding::Unknown(format!("{} gave no result named {name}", self.prover))
+            let covered = || said.iter().filter(|(lemma, _)| covers(name, lemma));
+            if let (Ok(()), true) = (&outcome, name.ends_with('*')) {
+                let members = covered().map(|(lemma, finding)| (lemma.clone(), finding.clone()));
+                answer.members.extend(members);
+            }
+            let doubtful = covered().find_map(|(lemma, finding)| match finding {
+                Finding::Unknown(words) if lemma == name => Some(words.clone()),
+                Finding::Unknown(words) => Some(format!("{lemma}: {words}")),
+                _ => None,
+            });
+            let mut findings = covered().map(|(_, finding)| finding.clone());
+            match (&outcome, doubtful, findings.next()) {
+                (Err(reason), ..) => answer.doubt(name, reason.clone()),
+                (_, Some(reason), _) => answer.doubt(name, reason),
+                (_, _, None) => {
+                    answer.doubt(name, format!("{} gave no result named {name}", self.prover));
                 }
-                (Ok(()), Some(Finding::Unknown(words))) => {
-                    Finding::Unknown(process::excerpt(&words))
-                }
-                (Ok(()), Some(finding)) => finding,
-            };
-            answer.findings.insert(name.clone(), finding);
+                (_, _, Some(first)) => drop(answer.findings.insert(name.clone(), first)),
+            }
         }
         Ok(answer)
     }

@@ -1,15 +1,26 @@
-//! ProVerif's queries have no names, so each carries one in a variable `claim_NAME`.
+//! ProVerif's queries have no names, so each carries one in a variable `claim_NAME`. An
+//! equivalence has it in a comment.
 
 use std::collections::BTreeSet;
 
-use super::{Answer, Finding, Request, Tool, Untrusted, describe, insert_once};
+use super::{Answer, Finding, Purpose, Request, Tool, Untrusted, describe, insert_once};
 use crate::files::regex;
+use crate::formula::{self, covers};
+use crate::scenario::Scenario;
+use crate::syntax::words;
 use crate::trace;
 
 const TRACE_FOUND: &str = "\nA trace has been found.\n";
 
 pub fn run(tool: &Tool, request: &Request, answer: &mut Answer) -> Result<(), Untrusted> {
-    let mut command = tool.on_copy(request.model, request.scratch)?;
+    let is_wanted = |query: &str| request.names.iter().any(|name| covers(name, query));
+    let mut command = match request.purpose {
+        Purpose::Mutant => {
+            let model = formula::proverif::only(request.model, is_wanted);
+            tool.on_copy(&model, request.scratch)?
+        }
+        _ => tool.on_copy(request.model, request.scratch)?,
+    };
     for library in request.model.libraries() {
         command.args(["-lib", &library]);
     }
@@ -26,10 +37,11 @@ pub fn run(tool: &Tool, request: &Request, answer: &mut Answer) -> Result<(), Un
             .steps
             .extend(events.map(|event| event[1].to_owned()));
     }
-    read(&output, request.names, answer)
+    answer.scenario = Scenario::of_proverif(&output);
+    read(&output, request, answer)
 }
 
-fn read(output: &str, wanted: &BTreeSet<String>, answer: &mut Answer) -> Result<(), Untrusted> {
+fn read(output: &str, request: &Request, answer: &mut Answer) -> Result<(), Untrusted> {
     if let Some(warning) = regex!(r"(?m)^Warning: .*").find(output) {
         return Err(warning.as_str().to_owned());
     }
@@ -53,31 +65,29 @@ fn read(output: &str, wanted: &BTreeSet<String>, answer: &mut Answer) -> Result<
             _ if equivalence && search.contains(TRACE_FOUND) => Finding::TraceFound,
             other => Finding::Unknown(other.to_owned()),
         };
-        let names = if equivalence {
-            wanted.clone()
+        let name = if equivalence {
+            let entry = request.model.files.get(&request.model.entry);
+            name(entry.map_or("", String::as_str), request)
+                .map_err(|_| "an equivalence needs exactly one claim_NAME in a comment")?
         } else {
-            BTreeSet::from([name(query, wanted)?])
+            name(query, request)?
         };
-        for name in names {
-            if finding == Finding::TraceFound {
-                answer
-                    .traces
-                    .insert(name.clone(), trace::from_proverif(search));
-            }
-            insert_once(&mut answer.findings, &name, finding.clone());
-            answer.outline.lemmas.insert(name);
+        if finding == Finding::TraceFound && request.purpose == Purpose::Claims {
+            let trace = trace::from_proverif(search);
+            answer.traces.insert(name.clone(), trace);
         }
+        insert_once(&mut answer.findings, &name, finding);
+        answer.outline.lemmas.insert(name);
     }
     Ok(())
 }
 
-fn name(query: &str, wanted: &BTreeSet<String>) -> Result<String, Untrusted> {
-    let names: BTreeSet<_> = regex!(r"\bclaim_(\w+)")
-        .find_iter(query)
-        .map(|found| &found.as_str()["claim_".len()..])
+fn name(query: &str, request: &Request) -> Result<String, Untrusted> {
+    let names: BTreeSet<_> = words(query)
+        .filter_map(|word| word.strip_prefix("claim_"))
         .collect();
     match Vec::from_iter(names).as_slice() {
-        [name] if wanted.contains(*name) => Ok((*name).to_owned()),
+        [name] if request.names.contains(*name) => Ok((*name).to_owned()),
         // ProVerif numbers a variable whose name it has seen before.
         [name] => Ok(regex!(r"_\d+$").replace(name, "").into_owned()),
         _ => Err(format!(

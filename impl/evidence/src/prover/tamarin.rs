@@ -1,18 +1,22 @@
 //! Tamarin exits 0 on a falsified lemma and on an incomplete analysis, so only its summary counts.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
-    Answer, Finding, NO_SUCH_RUN, Outline, Request, Tool, Untrusted, describe, insert_once,
+    Answer, Finding, NO_SUCH_RUN, Outline, Purpose, Request, Tool, Untrusted, describe, insert_once,
 };
 use crate::files::regex;
+use crate::formula::{PREMISE, covers};
+use crate::scenario::Scenario;
+use crate::trace::is_guard;
 use crate::{Model, trace};
 
 const TRACES: &str = "traces.json";
 /// What Tamarin calls the lemma of a `--diff` theory that declares none.
 const DEFAULT_EQUIVALENCE: &str = "Observational_equivalence";
-/// Theories run side by side, which uses the cores better than Tamarin's own threads.
-const ONE_THREAD: [&str; 4] = ["+RTS", "-N1", "-A64m", "-RTS"];
+/// Theories run side by side, which uses the cores better than Tamarin's own threads. `-F` makes the
+/// heap grow more slowly.
+const ONE_THREAD: [&str; 5] = ["+RTS", "-N1", "-A128m", "-F1.5", "-RTS"];
 
 pub fn run(tool: &Tool, request: &Request, answer: &mut Answer) -> Result<(), Untrusted> {
     let diff = request.equivalence.then_some("--diff");
@@ -28,26 +32,31 @@ pub fn run(tool: &Tool, request: &Request, answer: &mut Answer) -> Result<(), Un
         ));
     }
     answer.outline = outline(&theory);
-    let helpers = answer.outline.helpers.clone();
+    answer.scenario = Scenario(answer.outline.steps.clone());
+    let helpers = match request.purpose {
+        Purpose::Witnesses => BTreeSet::new(),
+        _ => answer.outline.helpers.clone(),
+    };
 
     // A missing lemma is reported alone; asking for it would abort the whole run.
-    let declared = |name: &&String| {
-        answer.outline.lemmas.contains(*name)
-            || helpers.contains(*name)
-            || *name == DEFAULT_EQUIVALENCE
-    };
-    let wanted: Vec<_> = request.names.union(&helpers).filter(declared).collect();
+    let Outline { lemmas, .. } = &answer.outline;
+    let default = request.equivalence.then(|| DEFAULT_EQUIVALENCE.to_owned());
+    let declared = lemmas.iter().chain(&answer.outline.helpers).chain(&default);
+    let is_asked = |lemma: &&String| request.names.iter().any(|name| covers(name, lemma));
+    let wanted: BTreeSet<_> = declared.filter(is_asked).chain(&helpers).cloned().collect();
+    answer.outline.lemmas.retain(|it| !it.starts_with(PREMISE));
     if wanted.is_empty() {
         return Ok(());
     }
     let mut prove = tool.on_copy(request.model, request.scratch)?;
     prove.args(diff).arg("--quit-on-warning");
-    if request.equivalence {
+    if wanted.contains(DEFAULT_EQUIVALENCE) {
+        // Tamarin takes its name for a misspelt one.
         prove.arg("--prove");
     } else {
         prove.args(wanted.iter().map(|name| format!("--prove={name}")));
     }
-    if request.mutant {
+    if request.purpose != Purpose::Claims {
         prove.arg("--derivcheck-timeout=0");
     } else {
         // The default of five seconds would turn a busy machine into a warning.
@@ -75,8 +84,8 @@ pub fn run(tool: &Tool, request: &Request, answer: &mut Answer) -> Result<(), Un
             .iter()
             .map(|name| (name.clone(), distinguisher.clone()))
             .collect();
-    } else if !request.mutant {
-        answer.traces = trace::from_tamarin_graphs(&request.scratch.join(TRACES), request.names)?;
+    } else if request.purpose == Purpose::Claims {
+        answer.traces = trace::from_tamarin_graphs(&request.scratch.join(TRACES), &wanted)?;
     }
     Ok(())
 }
@@ -119,6 +128,7 @@ fn outline(theory: &str) -> Outline {
             regex!(r"\b(reuse|diff_reuse|sources|typing)\b").is_match(list.as_str())
         });
         let names = match &item[1] {
+            "rule" if is_guard(&item[2]) => continue,
             "rule" => &mut outline.steps,
             "restriction" => &mut outline.assumptions,
             _ if assumed => &mut outline.helpers,

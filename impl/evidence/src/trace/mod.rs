@@ -51,6 +51,11 @@ impl Step {
     }
 }
 
+/// A Tamarin rule that only says how a check can be passed is no step of any party.
+pub(crate) fn is_guard(rule: &str) -> bool {
+    rule.starts_with("Guard_")
+}
+
 /// Builds a trace, matching each input with the earlier flight that it is taken from.
 #[derive(Default)]
 struct Builder {

@@ -30,8 +30,10 @@ pub fn from_proverif(search: &str) -> Trace {
             .split_once(" in copy ")
             .map_or("", |(_, copy)| copy.trim_end_matches(" (goal)"));
         let process = processes.entry(copy).or_default();
+        // What follows somebody else's step is a new one, or it would be shown too early.
+        process.begun = process.begun.filter(|step| step + 1 == builder.steps.len());
         if let Some(event) =
-            regex!(r"^event ([CS]\d\w*|Reveal\w*|Break\w*)(?:\(([\w\[\]]*))?").captures(action)
+            regex!(r"^event ([CS]\d\w*|Reveal\w*|Broke\w*)(?:\(([\w\[\]]*))?").captures(action)
         {
             let subject = event.get(2).map_or("", |subject| subject.as_str());
             let step = process
@@ -95,4 +97,22 @@ fn message<'a>(action: &'a str, names: &mut BTreeMap<&'a str, &'a str>) -> Strin
     let value =
         |name: &regex_lite::Captures| names.get(&name[0]).copied().unwrap_or(&name[0]).to_owned();
     regex!(r"~\w+").replace_all(&term, value).into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_step_ends_after_the_reveal_that_it_needed() {
+        let trace = from_proverif(
+            "in(net, hello) at {1} in copy a\n\
+             event Accept(view(id,client,x)) at {2} in copy a\n\
+             event RevealLongTerm(bob) at {3} in copy b\n\
+             in(net, finished) at {4} in copy a\n\
+             event C2P_confirm_server(id,x) at {5} in copy a",
+        );
+        let names: Vec<_> = trace.steps.iter().map(|step| &step.name).collect();
+        assert_eq!(names, ["C_Accept", "RevealLongTerm", "C2P_confirm_server"]);
+    }
 }

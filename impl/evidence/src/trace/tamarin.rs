@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use super::{Builder, Trace};
+use super::{Builder, Trace, is_guard};
 use crate::files::regex;
 
 #[derive(Deserialize)]
@@ -123,26 +123,33 @@ pub fn from_tamarin_proof(output: &str) -> Trace {
 
 impl Graph {
     fn trace(&self) -> Trace {
-        let mut builder = Builder::default();
+        let (mut builder, mut revealed) = (Builder::default(), BTreeSet::new());
         for node in self
             .in_causal_order()
             .into_iter()
-            .filter(|node| node.kind == "isProtocolRule")
+            .filter(|node| node.kind == "isProtocolRule" && !is_guard(&node.rule))
         {
             let Facts {
                 premises,
                 actions,
                 conclusions,
             } = &node.facts;
-            let subject = actions
-                .iter()
-                .chain(conclusions)
-                .find_map(|fact| fact.terms.first()?.atom.as_deref());
+            let sent: Vec<_> = messages(conclusions, "Out").collect();
+            // Tamarin reveals a key anew for each use of it.
+            let is_reveal = node.rule.starts_with("Reveal");
+            if is_reveal && !sent.is_empty() && !revealed.insert(sent.clone()) {
+                continue;
+            }
+            let subject = actions.iter().chain(conclusions).find_map(|fact| {
+                // `Reveal(kind, what)`
+                let place = usize::from(fact.name == "Reveal");
+                fact.terms.get(place)?.atom.as_deref()
+            });
             let inputs = messages(premises, "In")
                 .map(|term| builder.origin(term))
                 .collect();
             let step = builder.push(&node.rule, subject.unwrap_or_default(), inputs);
-            messages(conclusions, "Out").for_each(|term| builder.send(step, term));
+            sent.into_iter().for_each(|term| builder.send(step, term));
         }
         builder.finish()
     }

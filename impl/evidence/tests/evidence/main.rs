@@ -3,6 +3,7 @@
 mod ledger;
 mod provers;
 mod records;
+mod vetting;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -7,11 +7,11 @@ use kemtls_evidence::{Options, Outcome, Prover, Source, Tool, Verdict, prove, ru
 
 use crate::{LEDGER, Toy, assert_mentions, checkout, installed};
 
-const THEORY: &str = "models/tamarin/toy.spthy";
-const RULES: &str = "models/tamarin/lib/protocol.spthy";
-const QUERIES: &str = "models/proverif/toy.pv";
+pub const THEORY: &str = "models/tamarin/toy.spthy";
+pub const RULES: &str = "models/tamarin/lib/protocol.spthy";
+pub const QUERIES: &str = "models/proverif/toy.pv";
 
-fn run(toy: &Toy, tool: &Tool, pattern: &str, options: &Options) -> Vec<Outcome> {
+pub fn run(toy: &Toy, tool: &Tool, pattern: &str, options: &Options) -> Vec<Outcome> {
     let project = toy.project();
     let proved = prove(
         &project,
@@ -30,7 +30,7 @@ fn run(toy: &Toy, tool: &Tool, pattern: &str, options: &Options) -> Vec<Outcome>
 }
 
 #[track_caller]
-fn assert_unknown(toy: &Toy, tool: &Tool, id: &str, reason: &str) {
+pub fn assert_unknown(toy: &Toy, tool: &Tool, id: &str, reason: &str) {
     let result = run(toy, tool, id, &Options::default()).remove(0);
     assert_eq!(result.verdict, Verdict::Unknown);
     assert_mentions(&result.detail.unwrap(), reason);

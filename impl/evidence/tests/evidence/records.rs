@@ -136,9 +136,21 @@ fn the_audit_names_each_gap() {
         ),
         (
             record,
-            "\"assumptions\": []",
-            "\"assumptions\": [\"Once\"]",
-            "does not justify the restriction `Once`",
+            "\"premise_reached\": true",
+            "\"premise_reached\": false",
+            "kemtls/secrecy: tamarin has not reached its premise",
+        ),
+        (
+            "models/proverif/toy.pv",
+            "process ",
+            "set attacker = passive. process ",
+            "does not pin `set attacker = passive.`",
+        ),
+        (
+            "models/proverif/mutants.toml",
+            "[[mutant",
+            "[[later",
+            "kemtls/secrecy: no mutant falsifies it in proverif",
         ),
         (
             record,
@@ -160,4 +172,19 @@ fn a_trace_that_reads_from_no_step_is_damage() {
     );
     let refusal = Record::load(&toy.project(), Prover::Tamarin, "toy.spthy", None).unwrap_err();
     assert_mentions(&refusal.to_string(), "a step that it lacks");
+}
+
+#[test]
+fn a_record_from_before_generated_witnesses_opens_and_asks_for_one() {
+    let toy = Toy::new().edit(
+        "proofs-notes/results/tamarin/toy.json",
+        ",\n      \"premise_reached\": true",
+        "",
+    );
+    let result = status(&toy, "kemtls/secrecy").results.remove(0);
+    assert_eq!((result.verdict, result.stale), (Verdict::Holds, false));
+    assert_eq!(
+        toy.audit(),
+        "kemtls/secrecy: tamarin has not reached its premise"
+    );
 }

@@ -24,7 +24,7 @@ pub fn render(page: &Page, claim: &Claim, status: &Status) -> String {
                 dt { "Terms" } dd { "The " (page.note_link("threat-model", "threat model")) " defines them, and lists what is idealised." }
             }
             @if let Some(source) = &claim.source { dt { "Source" } dd { (source) } }
-            @if let Some(witness) = &claim.witness { dt { "Witness" } dd { (page.claim_link(witness)) " reaches the premise." } }
+            @if let Some(witness) = &claim.witness { dt { "Witness" } dd { (page.claim_link(witness)) " shows a run of this kind. Each prover also reaches the premise itself, with no exception in use." } }
             dt { "Re-run" } dd { code { "kemtls prove " (claim.id) } }
             dt { "Cite" } dd { code { "kemtls cite " (claim.id) } }
         }
