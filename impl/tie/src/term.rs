@@ -7,15 +7,30 @@ use kemtls_spec::base::bytes::Bytes;
 use kemtls_spec::base::list::List;
 use kemtls_spec::crypto::{Crypto, Encapsulation, KeyPair, Peer, PublicKey};
 use kemtls_spec::handshake::Identity;
-use kemtls_spec::key_schedule::Role;
 use kemtls_spec::message::{CertificateEntry, Message};
 use kemtls_spec::profile::{Hash, HpkeSuite, Kem, Profile};
 
-/// A key pair: a party's own, or the one made from a named seed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Party {
+    Client,
+    Server,
+    /// A third party, which takes no part.
+    Stranger,
+}
+
+/// A key pair: a party's own, or the client's share for a group.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Key {
-    LongTerm(Role),
-    Ephemeral(&'static str),
+    LongTerm(Party),
+    Ephemeral(u16),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Leaf {
+    pub subject: Party,
+    pub kem: Kem,
+    /// Whose key it holds. The CA has signed it only if that is the subject.
+    pub holder: Party,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,13 +38,15 @@ pub enum Term {
     Literal(Vec<u8>),
     /// A named piece of a role's randomness.
     Random(&'static str),
-    Name(Role),
+    /// Bytes that are no ciphertext, no MAC and no cookie of anybody's.
+    Junk,
+    Name(Party),
     PrivateKey(Key),
     PublicKey(Key),
     /// The encapsulation to a key with the named coins, and its secret.
     Ciphertext(Key, &'static str),
     KemSecret(Key, &'static str),
-    Certificate(Role),
+    Certificate(Leaf),
     Fingerprint(Key),
     Message(Rc<Message<Term>>),
     /// The hash of a transcript.
@@ -63,17 +80,32 @@ impl Term {
     }
 }
 
-pub fn identity(role: Role) -> Identity<Term> {
-    Identity {
-        chain: List::of(CertificateEntry {
-            certificate: Term::Certificate(role),
-            extensions: List::empty(),
-        }),
-        public_key: PublicKey {
+impl Leaf {
+    pub const fn of(party: Party) -> Self {
+        Self {
+            subject: party,
             kem: Kem::MlKem768,
-            key: Term::PublicKey(Key::LongTerm(role)),
-        },
-        private_key: Term::PrivateKey(Key::LongTerm(role)),
+            holder: party,
+        }
+    }
+
+    pub fn chain(self) -> List<CertificateEntry<Term>> {
+        List::of(CertificateEntry {
+            certificate: Term::Certificate(self),
+            extensions: List::empty(),
+        })
+    }
+
+    pub fn identity(self) -> Identity<Term> {
+        let key = Key::LongTerm(self.holder);
+        Identity {
+            chain: self.chain(),
+            public_key: PublicKey {
+                kem: self.kem,
+                key: Term::PublicKey(key),
+            },
+            private_key: Term::PrivateKey(key),
+        }
     }
 }
 
@@ -86,7 +118,23 @@ fn shared(term: &Term) -> Rc<Term> {
 }
 
 /// Ideal cryptography: two terms are equal only if they were built in the same way.
-pub struct Symbolic;
+///
+/// A party that cheats changes messages as it writes or reads them. Its transcript and keys follow
+/// what is on the wire, so the change is all that its peer can object to.
+#[derive(Clone, Copy)]
+pub struct Symbolic {
+    pub writes: Change,
+    pub reads: Change,
+}
+
+pub type Change = fn(&mut Message<Term>);
+
+impl Symbolic {
+    pub const HONEST: Self = Self {
+        writes: |_| {},
+        reads: |_| {},
+    };
+}
 
 impl Crypto<Term> for Symbolic {
     fn literal(&self, bytes: &Bytes) -> Term {
@@ -106,11 +154,15 @@ impl Crypto<Term> for Symbolic {
     }
 
     fn encode(&self, _: &Profile, message: &Message<Term>) -> Option<Term> {
-        Some(Term::Message(Rc::new(message.clone())))
+        let mut message = message.clone();
+        (self.writes)(&mut message);
+        Some(Term::Message(Rc::new(message)))
     }
 
     fn decode(&self, _: &Profile, message: &Term) -> Option<Message<Term>> {
-        message.message().cloned()
+        let mut message = message.message()?.clone();
+        (self.reads)(&mut message);
+        Some(message)
     }
 
     fn message_type(&self, _: &Term) -> u8 {
@@ -151,11 +203,8 @@ impl Crypto<Term> for Symbolic {
         }
     }
 
-    fn generate_share(&self, _: u16, seed: &Term) -> Option<KeyPair<Term>> {
-        let Term::Random(seed) = seed else {
-            return None;
-        };
-        let key = Key::Ephemeral(seed);
+    fn generate_share(&self, group: u16, _: &Term) -> Option<KeyPair<Term>> {
+        let key = Key::Ephemeral(group);
         Some(KeyPair {
             private_key: Term::PrivateKey(key),
             public_key: Term::PublicKey(key),
@@ -199,19 +248,23 @@ impl Crypto<Term> for Symbolic {
         peer: &Peer<Term>,
         chain: &List<CertificateEntry<Term>>,
     ) -> Result<PublicKey<Term>, Alert> {
-        let owner = match peer {
-            Peer::Server(Term::Name(role)) => identity(*role),
-            Peer::Server(_) => return Err(Alert::BadCertificate),
-            Peer::Client => identity(Role::Client),
+        let [entry] = chain.0.as_slice() else {
+            return Err(Alert::BadCertificate);
         };
-        (*chain == owner.chain)
-            .then_some(owner.public_key)
-            .ok_or(Alert::BadCertificate)
+        match (&entry.certificate, peer) {
+            (Term::Certificate(leaf), Peer::Server(name)) if *name != Term::Name(leaf.subject) => {
+                Err(Alert::BadCertificate)
+            }
+            (Term::Certificate(leaf), _) if leaf.subject == leaf.holder => {
+                Ok(leaf.identity().public_key)
+            }
+            _ => Err(Alert::BadCertificate),
+        }
     }
 
     fn covers_name(&self, chain: &List<CertificateEntry<Term>>, name: &Term) -> bool {
-        self.validate_chain(&Peer::Server(name.clone()), chain)
-            .is_ok()
+        let leaf = chain.0.first().map(|entry| &entry.certificate);
+        matches!(leaf, Some(Term::Certificate(leaf)) if *name == Term::Name(leaf.subject))
     }
 
     fn has_exact_name(&self, chain: &List<CertificateEntry<Term>>, name: &Term) -> bool {
