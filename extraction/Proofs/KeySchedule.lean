@@ -28,19 +28,20 @@ theorem labels_are_distinct :
   · rintro _ (rfl | rfl) <;> exact ⟨by decide, fun label => by cases label <;> decide⟩
 
 /-- A connected client's traffic keys and exporter secret come from a Main secret that mixes SSe,
-SSs and, exactly if the session calls the client authenticated, SSc. -/
+SSs and, exactly if the session calls the client authenticated, SSc. Each covers the transcript through a
+Finished. -/
 theorem client_application_secrets {config coins received connection outputs}
     (run : Client.Reaches c config coins received (.Connected connection) outputs) :
-    IsMain c (Client.origins c config coins) connection.session connection.main ∧
-    KeyedFromMain c .ClientApplicationTraffic .ServerApplicationTraffic connection :=
-  (Client.invariant run).1
+    IsMain c (Client.origins c config coins received) connection.session connection.main ∧
+    KeyedFromMain c config.profile .Client .Server connection :=
+  (Client.invariant run (List.Subset.refl _)).1
 
 /-- So do a connected server's. -/
 theorem server_application_secrets {config coins received connection outputs}
     (run : Server.Reaches c config coins received (.Connected connection) outputs) :
-    IsMain c (Server.origins c config coins) connection.session connection.main ∧
-    KeyedFromMain c .ServerApplicationTraffic .ClientApplicationTraffic connection :=
-  Server.invariant run
+    IsMain c (Server.origins c config coins received) connection.session connection.main ∧
+    KeyedFromMain c config.profile .Server .Client connection :=
+  Server.invariant run (List.Subset.refl _)
 
 /-- HKDF has no collisions, as in the symbolic models. -/
 structure IdealHkdf (c : Primitives B) : Prop where

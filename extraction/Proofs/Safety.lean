@@ -96,15 +96,16 @@ first only if asked for 0-RTT, and the second only from a Main secret. Both hold
 theorem client_data_needs_SSs {config coins received state outputs key}
     (run : Client.Reaches c config coins received state outputs) (installed : .WriteKey key ∈ outputs) :
     (key.epoch = .EarlyData → config.early_data ∧ ∃ SSs hello,
-      (Client.origins c config coins).storedSSs SSs ∧
+      (Client.origins c config coins received).storedSSs SSs ∧
       key.secret = derive_secret.fn c key.suite (early_secret.fn c key.suite SSs) .ClientEarlyTraffic hello) ∧
-    (key.epoch = .Application → ∃ session main, IsMain c (Client.origins c config coins) session main ∧
-      ApplicationKey c session.suite main .ClientApplicationTraffic key) := by
-  obtain handshake | ⟨wanted, _, SSs, hello, origin, rfl⟩ | ⟨session, main, mixed, derived⟩ :=
-    (Client.invariant run).2 key (Client.mem_writeKeys installed)
+    (key.epoch = .Application → ∃ session main transcript,
+      IsMain c (Client.origins c config coins received) session main ∧
+      ApplicationKey c config.profile .Client session.suite main transcript key) := by
+  obtain handshake | ⟨wanted, _, SSs, hello, origin, rfl⟩ | ⟨session, main, transcript, mixed, derived⟩ :=
+    (Client.invariant run (List.Subset.refl _)).2 key (Client.mem_writeKeys installed)
   · exact ⟨(absurd · handshake.1), (absurd · handshake.2)⟩
   · exact ⟨fun _ => ⟨wanted, SSs, hello, origin, rfl⟩, nofun⟩
-  · exact ⟨fun early => (nomatch derived.epoch ▸ early), fun _ => ⟨session, main, mixed, derived⟩⟩
+  · exact ⟨fun early => (nomatch derived.epoch ▸ early), fun _ => ⟨session, main, transcript, mixed, derived⟩⟩
 
 /-! ## Client authentication -/
 
@@ -117,8 +118,8 @@ theorem authenticated_client_needs_SSc {config coins received state outputs sess
     (authenticated : session.client_authenticated) :
     ∃ SSe SSs SSc, secret = mainSecret c session.suite session.stored_key_accepted SSe SSs SSc ∧
       EncapsulatedTo c config.profile .Client .Client coins.auth_coins session.peer_chain SSc := by
-  have invariant := Server.invariant run
-  obtain ⟨SSe, SSs, SSc, schedule, -, -, origin⟩ : IsMain c (Server.origins c config coins) session secret := by
+  have invariant := Server.invariant run (List.Subset.refl _)
+  obtain ⟨SSe, SSs, SSc, schedule, -, -, origin⟩ : IsMain c (Server.origins c config coins received) session secret := by
     clear run
     cases state <;> simp_all
   rw [if_pos authenticated] at origin

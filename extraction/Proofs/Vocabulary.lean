@@ -112,8 +112,21 @@ structure Origins (B : Type) where
   certifiedSSs : (chain : List (CertificateEntry B)) → B → Prop
   SSc : (chain : List (CertificateEntry B)) → B → Prop
 
-def Client.origins (config : client.Config B) (coins : client.Randomness B) : Origins B where
-  SSe group secret := ∃ key ciphertext, c.decapsulate_share group key ciphertext = .Some secret
+/-- The key pair comes from one of the client's own two seeds. -/
+def OwnShare (coins : client.Randomness B) (group : u16) (pair : KeyPair B) : Prop :=
+  c.generate_share group coins.key_share_seed = .Some pair ∨
+  c.generate_share group coins.retry_key_share_seed = .Some pair
+
+/-- One of the messages `received` decodes to `message`. -/
+def Received (profile : profile.Profile) (received : List B) (message : Message B) : Prop :=
+  ∃ raw ∈ received, c.decode profile raw = .Some message
+
+def Client.origins (config : client.Config B) (coins : client.Randomness B) (received : List B) :
+    Origins B where
+  SSe group secret := ∃ pair hello share, OwnShare c coins group pair ∧
+    Received c config.profile received (.ServerHello hello) ∧
+    extension.key_share.fn hello.extensions = .Some share ∧ share.code = group ∧
+    c.decapsulate_share group pair.private_key share.value = .Some secret
   storedSSs secret := ∃ key made, config.stored_key = .Some key ∧
     encapsulate_to.fn c config.profile .Server key coins.stored_key_coins = .Some made ∧
     made.secret = secret
@@ -121,8 +134,10 @@ def Client.origins (config : client.Config B) (coins : client.Randomness B) : Or
   SSc _ secret := ∃ identity, config.identity = .Some identity ∧
     DecapsulatedBy c config.profile .Client identity secret
 
-def Server.origins (config : server.Config B) (coins : server.Randomness B) : Origins B where
-  SSe group secret := ∃ share made,
+def Server.origins (config : server.Config B) (coins : server.Randomness B) (received : List B) :
+    Origins B where
+  SSe group secret := ∃ hello shares share made, Received c config.profile received (.ClientHello hello) ∧
+    extension.key_shares.fn hello.extensions = .Some shares ∧ base.list.firstUnder group shares = .Some share ∧
     c.encapsulate_share group share coins.key_share_coins = .Some made ∧ made.secret = secret
   storedSSs secret := ∃ identity ∈ config.identities,
     DecapsulatedBy c config.profile .Server identity secret
@@ -149,19 +164,43 @@ def IsMain (origins : Origins B) (session : Session B) (main : B) : Prop :=
     (if session.client_authenticated then origins.SSc session.peer_chain last
       else last = zero.fn c session.suite)
 
-/-- An application traffic key: derived from `main` under `label`, then updated any number of times. -/
-inductive ApplicationKey (suite : u16) (main : B) (label : Label) : TrafficKey B → Prop
-  | derived (transcript : List B) :
-    ApplicationKey suite main label ⟨.Application, suite, derive_secret.fn c suite main label transcript⟩
-  | updated {key : TrafficKey B} : ApplicationKey suite main label key →
-    ApplicationKey suite main label
+/-- `raw` is the Finished that this party made for `transcript`. -/
+def OwnFinished (profile : profile.Profile) (sender : Role) (suite : u16) (main : B)
+    (transcript : List B) (raw : B) : Prop :=
+  c.encode profile (.Finished (verify_data.fn c suite (finished_key.fn c profile suite main sender) transcript)) =
+    .Some raw
+
+/-- `part` is the start of `whole`, through a Finished of `sender` that this party made or verified. -/
+def ThroughFinished (profile : profile.Profile) (sender : Role) (suite : u16) (main : B)
+    (part whole : List B) : Prop :=
+  part <+: whole ∧ ∃ before raw, part = before ++ [raw] ∧
+    (OwnFinished c profile sender suite main before raw ∨ ValidFinished c profile sender suite main before raw)
+
+@[simp] def applicationLabel : Role → Label
+  | .Client => .ClientApplicationTraffic
+  | .Server => .ServerApplicationTraffic
+
+/-- The key that `sender` writes data with: derived from `main` over the transcript through its Finished,
+then updated any number of times. -/
+inductive ApplicationKey (profile : profile.Profile) (sender : Role) (suite : u16) (main : B)
+    (transcript : List B) : TrafficKey B → Prop
+  | derived {part : List B} : ThroughFinished c profile sender suite main part transcript →
+    ApplicationKey profile sender suite main transcript
+      ⟨.Application, suite, derive_secret.fn c suite main (applicationLabel sender) part⟩
+  | updated {key : TrafficKey B} : ApplicationKey profile sender suite main transcript key →
+    ApplicationKey profile sender suite main transcript
       ⟨.Application, key.suite, updated_traffic_secret.fn c key.suite key.secret⟩
 
-/-- Both traffic keys and the exporter secret of a connection come from its Main secret. -/
-def KeyedFromMain (write read : Label) (connection : Connection B) : Prop :=
-  ApplicationKey c connection.session.suite connection.main write connection.write_key ∧
-  ApplicationKey c connection.session.suite connection.main read connection.read_key ∧
-  ∃ transcript, connection.exporter =
-    derive_secret.fn c connection.session.suite connection.main .ExporterMain transcript
+/-- The exporter secret: derived from `main` over the transcript through the server's Finished. -/
+def ExporterSecret (profile : profile.Profile) (suite : u16) (main : B) (transcript : List B) (secret : B) :
+    Prop :=
+  ∃ part, ThroughFinished c profile .Server suite main part transcript ∧
+    secret = derive_secret.fn c suite main .ExporterMain part
+
+/-- Both traffic keys and the exporter secret of a connection come from its Main secret and its transcript. -/
+def KeyedFromMain (profile : profile.Profile) (own peer : Role) (it : Connection B) : Prop :=
+  ApplicationKey c profile own it.session.suite it.main it.transcript it.write_key ∧
+  ApplicationKey c profile peer it.session.suite it.main it.transcript it.read_key ∧
+  ExporterSecret c profile it.session.suite it.main it.transcript it.exporter
 
 end Kemtls

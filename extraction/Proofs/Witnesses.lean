@@ -33,18 +33,14 @@ theorem exchange_is_reached {B : Type} (c : Primitives B) (setup : Setup B) :
 
 /-- For each variant, and 0-RTT in PDK, there are primitives over the real codec that meet the
 hypotheses of `honest_parties_agree`, and with which both parties reach Connected and agree. -/
-theorem every_variant_connects (pdk mutualAuth earlyData : Bool) (offered : earlyData → pdk) :
+theorem every_variant_connects (pdk mutualAuth earlyData : Bool) :
     ∃ (c : Primitives Bytes) (setup : Setup Bytes),
       c.encode = codec.messages.encode.fn ∧ c.decode = codec.messages.decode.fn ∧
       setup.pdk = pdk ∧ setup.mutualAuth = mutualAuth ∧ setup.earlyData = earlyData ∧
       Honest c setup ∧ Agreed setup (exchange c setup) ∧ (exchange c setup).IsReached c setup := by
   have honest := Toy.honest pdk mutualAuth earlyData
-  refine ⟨Toy.primitives, Toy.setup pdk mutualAuth earlyData, rfl, rfl, rfl, rfl, rfl, honest, ?_,
-    exchange_is_reached ..⟩
-  have alive := Toy.never_fails pdk mutualAuth earlyData offered
-  obtain agreed | ⟨failed | failed, -⟩ := honest_parties_agree honest
-  · exact agreed
-  all_goals simp [Network.hasFailed, failed] at alive
+  exact ⟨Toy.primitives, Toy.setup pdk mutualAuth earlyData, rfl, rfl, rfl, rfl, rfl, honest,
+    honest_parties_agree honest, exchange_is_reached ..⟩
 
 inductive Symbol
   | atom

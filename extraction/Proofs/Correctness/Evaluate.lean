@@ -9,45 +9,39 @@ open kemtls_spec alert handshake
 
 variable {B T U : Type} (c : Primitives B) (setup : Setup B) {Q : T → Prop}
 
-def Excused (alert : Alert) : Prop := alert = .InternalError ∧ ∃ message, c.encode standardProfile message = .None
-
-/-- `result` satisfies `Q`, unless the encoder refused. -/
+/-- `result` is a success that satisfies `Q`. -/
 def Yields (result : Result T Alert) (Q : T → Prop) : Prop :=
   match result with
   | .Ok value => Q value
-  | .Err alert => Excused c alert
+  | .Err _ => False
 
-def Ends (limit : Nat) (network : Network B) : Prop :=
-  Agreed setup (deliver c setup limit network) ∨ Unencodable c (deliver c setup limit network)
+def Encodes (message : message.Message B) : Prop := ∃ raw, c.encode standardProfile message = .Some raw
+
+def Ends (limit : Nat) (network : Network B) : Prop := Agreed setup (deliver c setup limit network)
 
 variable {c setup}
 
-theorem yields_ok {value : T} : Yields c (.Ok value) Q ↔ Q value := .rfl
+theorem yields_ok {value : T} : Yields (.Ok value) Q ↔ Q value := .rfl
 
 theorem yields_andThen {first : Result U Alert} {next : U → Result T Alert} :
-    Yields c (first.andThen next) Q ↔ Yields c first fun value => Yields c (next value) Q := by
+    Yields (first.andThen next) Q ↔ Yields first fun value => Yields (next value) Q := by
   cases first <;> rfl
 
 theorem yields_encode {message} {Q : B → Prop} :
-    Yields c (encode.fn c standardProfile message) Q ↔ ∀ raw, c.encode standardProfile message = .Some raw → Q raw := by
-  unfold encode.fn
-  cases encoded : c.encode standardProfile message
-  · simp [present.fn, Yields]
-  · simpa [present.fn, Yields] using ⟨rfl, message, encoded⟩
+    Yields (encode.fn c standardProfile message) Q ↔
+      Encodes c message ∧ ∀ raw, c.encode standardProfile message = .Some raw → Q raw := by
+  unfold encode.fn Encodes
+  cases c.encode standardProfile message <;> simp [present.fn, Yields]
 
 theorem ok_andThen {value : U} {next : U → Result T Alert} : core_models.result.Result.andThen (.Ok value) next = next value := rfl
 
 theorem some_andThen {value : U} {next : U → Maybe T} :
     (core_models.option.Option.andThen (.Some value) next) = next value := rfl
 
-theorem deliver_failed {limit} {network : Network B} (failed : network.hasFailed) :
-    deliver c setup limit network = network := by
-  cases limit <;> simp [deliver, failed]
-
 theorem Ends.by_server {limit clientState serverState raw toServer toClient log message}
     (decoded : c.decode standardProfile raw = .Some message)
     (alive : Network.hasFailed ⟨clientState, serverState, raw :: toServer, toClient, log⟩ = false)
-    (next : Yields c (server.receive.fn c setup.server setup.serverCoins serverState message raw) fun next =>
+    (next : Yields (server.receive.fn c setup.server setup.serverCoins serverState message raw) fun next =>
       Ends c setup limit ⟨clientState, next._0, toServer, toClient ++ sent next._1, log ++ sent next._1⟩) :
     Ends c setup (limit + 1) ⟨clientState, serverState, raw :: toServer, toClient, log⟩ := by
   have decoded : c.decode setup.server.profile raw = .Some message := decoded
@@ -55,13 +49,12 @@ theorem Ends.by_server {limit clientState serverState raw toServer toClient log 
   generalize server.receive.fn c setup.server setup.serverCoins serverState message raw = result at next ⊢
   cases result
   · exact next
-  · rw [deliver_failed (by simp [Network.hasFailed])]
-    exact .inr ⟨.inr (congrArg _ next.1), next.2⟩
+  · exact next.elim
 
 theorem Ends.by_client {limit clientState serverState raw toClient log message}
     (decoded : c.decode standardProfile raw = .Some message)
     (alive : Network.hasFailed ⟨clientState, serverState, [], raw :: toClient, log⟩ = false)
-    (next : Yields c (client.receive.fn c setup.client setup.clientCoins clientState message raw) fun next =>
+    (next : Yields (client.receive.fn c setup.client setup.clientCoins clientState message raw) fun next =>
       Ends c setup limit ⟨next._0, serverState, sent next._1, toClient, log ++ sent next._1⟩) :
     Ends c setup (limit + 1) ⟨clientState, serverState, [], raw :: toClient, log⟩ := by
   have decoded : c.decode setup.client.profile raw = .Some message := decoded
@@ -69,31 +62,28 @@ theorem Ends.by_client {limit clientState serverState raw toClient log message}
   generalize client.receive.fn c setup.client setup.clientCoins clientState message raw = result at next ⊢
   cases result
   · exact next
-  · rw [deliver_failed (by simp [Network.hasFailed])]
-    exact .inr ⟨.inl (congrArg _ next.1), next.2⟩
+  · exact next.elim
 
 theorem Ends.done {limit client server log} (agreed : Agreed setup ⟨client, server, [], [], log⟩) :
     Ends c setup limit ⟨client, server, [], [], log⟩ := by
   cases limit <;> simp [Ends, deliver, agreed]
 
-theorem Ends.start (next : Yields c (client.hello.send_hello.fn c setup.client setup.clientCoins) fun first =>
+theorem Ends.start (next : Yields (client.hello.send_hello.fn c setup.client setup.clientCoins) fun first =>
       Ends c setup 10 ⟨first._0, .WaitClientHello, sent first._1, [], sent first._1⟩) :
-    Agreed setup (exchange c setup) ∨ Unencodable c (exchange c setup) := by
+    Agreed setup (exchange c setup) := by
   unfold exchange client.start.fn client.settle.fn
   generalize client.hello.send_hello.fn c setup.client setup.clientCoins = result at next ⊢
   cases result
   · exact next
-  · dsimp only
-    rw [deliver_failed (by simp [Network.hasFailed])]
-    exact .inr ⟨.inl (congrArg _ next.1), next.2⟩
+  · exact next.elim
 
 /-- What encapsulating to a certified identity, and decapsulating, come to. -/
-theorem Certified.runs {schemes peer identity} (certified : Certified c schemes peer identity) (coins : B)
+theorem Certified.runs {schemes peer identity coins} (certified : Certified c schemes peer identity coins)
     (owner : key_schedule.Role) (owns : owner = match peer with | .Server _ => .Server | .Client => .Client) :
     ∃ made, key_schedule.encapsulate_to.fn c standardProfile owner identity.public_key coins = .Some made ∧
       authentication.encapsulate_to_chain.fn c standardProfile peer schemes identity.chain coins = .Ok made ∧
       authentication.open_ciphertext.fn c standardProfile owner identity made.ciphertext = .Ok made.secret := by
-  obtain ⟨made, encapsulated, decapsulated⟩ := certified.kem_correct coins
+  obtain ⟨made, encapsulated, decapsulated⟩ := certified.kem_correct
   have short : base.sizeOfList identity.chain ≤ authentication.MAX_CHAIN_LENGTH := by
     have := certified.short
     show min identity.chain.length (2 ^ 64 - 1) % 2 ^ 64 ≤ 32

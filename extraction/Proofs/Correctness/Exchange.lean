@@ -59,9 +59,45 @@ def Setup.server : server.Config B where
 
 /-! ## The hypotheses -/
 
-/-- The identity's key pair is correct, its KEM is in use, and the peer accepts its chain. -/
-structure Certified (schemes : List u16) (peer : Peer B) (identity : Identity B) : Prop where
-  kem_correct : ∀ coins, ∃ made, c.encapsulate identity.public_key coins = .Some made ∧
+/-- The coins of SSs. -/
+def Setup.serverAuthCoins : B :=
+  if setup.pdk then setup.clientCoins.stored_key_coins else setup.clientCoins.auth_coins
+
+open extension key_schedule in
+/-- The messages that these two parties send. Only a Finished's MAC is left open. -/
+def Setup.Sends : Message B → Prop
+  | .ClientHello hello => ∃ pair SSs,
+    c.generate_share setup.group setup.clientCoins.key_share_seed = .Some pair ∧
+    encapsulate_to.fn c standardProfile .Server setup.serverIdentity.public_key setup.serverAuthCoins = .Some SSs ∧
+    hello = ⟨profile.TLS_1_2, setup.clientCoins.random, empty.fn c, [setup.suite], c.literal [0],
+      client.hello.hello_extensions.fn c setup.client .None setup.group pair (if setup.pdk then .Some SSs else .None) ++
+      (if setup.pdk && setup.mutualAuth then [⟨standardProfile.early_auth, .Empty⟩] else []) ++
+      (if setup.pdk && setup.earlyData then [⟨EARLY_DATA, .Empty⟩] else [])⟩
+  | .ServerHello hello => ∃ pair SSe,
+    c.generate_share setup.group setup.clientCoins.key_share_seed = .Some pair ∧
+    c.encapsulate_share setup.group pair.public_key setup.serverCoins.key_share_coins = .Some SSe ∧
+    hello = ⟨profile.TLS_1_2, setup.serverCoins.random, empty.fn c, setup.suite, 0,
+      [⟨SUPPORTED_VERSIONS, .Code profile.TLS_1_3⟩, ⟨KEY_SHARE, .KeyShare ⟨setup.group, SSe.ciphertext⟩⟩] ++
+      (if setup.pdk then [⟨standardProfile.stored_auth_key, .StoredKeyAccepted⟩] else []) ++
+      (if setup.pdk && setup.mutualAuth then [⟨standardProfile.early_auth, .Empty⟩] else [])⟩
+  | .EncryptedExtensions extensions =>
+    extensions = ⟨SERVER_NAME, .Empty⟩ :: if setup.pdk && setup.earlyData then [⟨EARLY_DATA, .Empty⟩] else []
+  | .CertificateRequest request => request = ⟨empty.fn c, algorithm_extensions.fn setup.schemes [setup.caScheme]⟩
+  | .Certificate certificate => certificate = ⟨empty.fn c, setup.serverIdentity.chain⟩ ∨
+    setup.mutualAuth ∧ certificate = ⟨empty.fn c, setup.clientIdentity.chain⟩
+  | .KemEncapsulation message =>
+    (∃ SSs, encapsulate_to.fn c standardProfile .Server setup.serverIdentity.public_key setup.serverAuthCoins = .Some SSs ∧
+      message = ⟨empty.fn c, SSs.ciphertext⟩) ∨
+    (∃ SSc, encapsulate_to.fn c standardProfile .Client setup.clientIdentity.public_key setup.serverCoins.auth_coins = .Some SSc ∧
+      setup.mutualAuth ∧ message = ⟨empty.fn c, SSc.ciphertext⟩)
+  | .Finished tag => ∃ hash key data, tag = c.hmac hash key data
+  | .EndOfEarlyData => True
+  | _ => False
+
+/-- One encapsulation to the identity, with these coins, decapsulates. Its KEM is in use, and the peer
+accepts its chain. -/
+structure Certified (schemes : List u16) (peer : Peer B) (identity : Identity B) (coins : B) : Prop where
+  kem_correct : ∃ made, c.encapsulate identity.public_key coins = .Some made ∧
     c.decapsulate identity.public_key.kem identity.private_key made.ciphertext = .Some made.secret
   listed : profile.scheme_of.fn standardProfile identity.public_key.kem ∈ schemes
   valid : c.validate_chain peer identity.chain = .Ok identity.public_key
@@ -72,6 +108,8 @@ structure Certified (schemes : List u16) (peer : Peer B) (identity : Identity B)
 structure Honest : Prop where
   equal_self : ∀ value, c.equal value value
   hmac_length : ∀ hash key data, c.has_hash_length hash (c.hmac hash key data)
+  /-- On real bytes: each field fits its length. -/
+  encodes : ∀ message, setup.Sends c message → ∃ raw, c.encode standardProfile message = .Some raw
   decodes : ∀ {message raw}, c.encode standardProfile message = .Some raw →
     c.decode standardProfile raw = .Some message
   share_correct : ∃ pair made,
@@ -80,8 +118,8 @@ structure Honest : Prop where
     c.decapsulate_share setup.group pair.private_key made.ciphertext = .Some made.secret
   not_retry : c.equal setup.serverCoins.random (c.literal (retry_random.fn ⟨⟩)) = false
   covers_name : c.covers_name setup.serverIdentity.chain setup.name
-  server : Certified c setup.schemes (.Server setup.name) setup.serverIdentity
-  client : setup.mutualAuth → Certified c setup.schemes .Client setup.clientIdentity
+  server : Certified c setup.schemes (.Server setup.name) setup.serverIdentity setup.serverAuthCoins
+  client : setup.mutualAuth → Certified c setup.schemes .Client setup.clientIdentity setup.serverCoins.auth_coins
 
 /-! ## The run -/
 
@@ -115,7 +153,7 @@ def exchange : Network B :=
   let first := client.start.fn c setup.client setup.clientCoins
   deliver c setup 10 ⟨first._0, .WaitClientHello, sent first._1, [], sent first._1⟩
 
-/-! ## The outcomes -/
+/-! ## The outcome -/
 
 /-- Both are connected in the intended variant, with the same secrets, and with exactly the
 messages sent as their transcript. -/
@@ -127,11 +165,5 @@ def Agreed (network : Network B) : Prop :=
     ∀ session ∈ [client.session, server.session],
       session.stored_key_accepted = setup.pdk ∧ session.client_authenticated = setup.mutualAuth ∧
       session.early_data_accepted = (setup.pdk && setup.earlyData)
-
-/-- A party gave up with `internal_error`, and the encoder refuses some message: on real bytes, a
-field that does not fit its length. -/
-def Unencodable (network : Network B) : Prop :=
-  (network.client = .Failed .InternalError ∨ network.server = .Failed .InternalError) ∧
-  ∃ message, c.encode standardProfile message = .None
 
 end Kemtls

@@ -54,7 +54,14 @@ set_option hygiene false in
 local macro "evaluate" : tactic => `(tactic| (
   simp [pdk, mutualAuth, earlyData, honest.equal_self, honest.not_retry, honest.covers_name, honest.server.listed,
     honest.server.not_empty, key_schedule.verify_data.fn, honest.hmac_length, share, server, client]
-  repeat with_reducible intro _))
+  repeat first
+    | with_reducible intro _
+    | with_reducible refine (⟨?encodes, ?_⟩ : Encodes _ _ ∧ _)
+      case encodes =>
+        refine honest.encodes _ ?_
+        first
+        | exact ⟨_, _, _, rfl⟩
+        | simp [Setup.Sends, Setup.serverAuthCoins, pdk, mutualAuth, earlyData, share, server, client]))
 
 set_option hygiene false in
 local macro "deliver_next" : tactic => `(tactic| first
@@ -70,16 +77,18 @@ local macro "run_handshake" : tactic => `(tactic| (
   exact Ends.done ⟨_, _, rfl, rfl, by simp [pdk, mutualAuth, earlyData]⟩))
 
 theorem kemtls_ends (honest : Honest c setup) (pdk : setup.pdk = false)
-    (mutualAuth : setup.mutualAuth = false) : Agreed setup (exchange c setup) ∨ Unencodable c (exchange c setup) := by
-  obtain ⟨SSs, server⟩ := honest.server.runs setup.clientCoins.auth_coins .Server rfl
+    (mutualAuth : setup.mutualAuth = false) : Agreed setup (exchange c setup) := by
+  obtain ⟨SSs, server⟩ := honest.server.runs .Server rfl
+  simp only [Setup.serverAuthCoins, pdk, Bool.false_eq_true, reduceIte] at server
   have client := trivial
   have earlyData := trivial
   run_handshake
 
 theorem kemtls_mutual_ends (honest : Honest c setup) (pdk : setup.pdk = false)
-    (mutualAuth : setup.mutualAuth = true) : Agreed setup (exchange c setup) ∨ Unencodable c (exchange c setup) := by
-  obtain ⟨SSs, server⟩ := honest.server.runs setup.clientCoins.auth_coins .Server rfl
-  obtain ⟨SSc, opens⟩ := (honest.client mutualAuth).runs setup.serverCoins.auth_coins .Client rfl
+    (mutualAuth : setup.mutualAuth = true) : Agreed setup (exchange c setup) := by
+  obtain ⟨SSs, server⟩ := honest.server.runs .Server rfl
+  simp only [Setup.serverAuthCoins, pdk, Bool.false_eq_true, reduceIte] at server
+  obtain ⟨SSc, opens⟩ := (honest.client mutualAuth).runs .Client rfl
   have client := And.intro opens (And.intro (honest.client mutualAuth).listed (honest.client mutualAuth).not_empty)
   have earlyData := trivial
   run_handshake
@@ -87,15 +96,17 @@ theorem kemtls_mutual_ends (honest : Honest c setup) (pdk : setup.pdk = false)
 set_option maxHeartbeats 400000
 
 theorem pdk_ends (honest : Honest c setup) (pdk : setup.pdk = true)
-    (mutualAuth : setup.mutualAuth = false) : Agreed setup (exchange c setup) ∨ Unencodable c (exchange c setup) := by
-  obtain ⟨SSs, server⟩ := honest.server.runs setup.clientCoins.stored_key_coins .Server rfl
+    (mutualAuth : setup.mutualAuth = false) : Agreed setup (exchange c setup) := by
+  obtain ⟨SSs, server⟩ := honest.server.runs .Server rfl
+  simp only [Setup.serverAuthCoins, pdk, reduceIte] at server
   have client := trivial
   cases earlyData : setup.earlyData <;> run_handshake
 
 theorem pdk_mutual_ends (honest : Honest c setup) (pdk : setup.pdk = true)
-    (mutualAuth : setup.mutualAuth = true) : Agreed setup (exchange c setup) ∨ Unencodable c (exchange c setup) := by
-  obtain ⟨SSs, server⟩ := honest.server.runs setup.clientCoins.stored_key_coins .Server rfl
-  obtain ⟨SSc, opens⟩ := (honest.client mutualAuth).runs setup.serverCoins.auth_coins .Client rfl
+    (mutualAuth : setup.mutualAuth = true) : Agreed setup (exchange c setup) := by
+  obtain ⟨SSs, server⟩ := honest.server.runs .Server rfl
+  simp only [Setup.serverAuthCoins, pdk, reduceIte] at server
+  obtain ⟨SSc, opens⟩ := (honest.client mutualAuth).runs .Client rfl
   have client := And.intro opens (And.intro (honest.client mutualAuth).listed (honest.client mutualAuth).not_empty)
   cases earlyData : setup.earlyData <;> run_handshake
 

@@ -55,15 +55,40 @@ variable {retried early : Bool} {name protocol : Maybe B}
   obtain ⟨SSe, SSs, schedule, ephemeral, server⟩ := stage
   exact ⟨SSe, SSs, _, schedule _, ephemeral, server, client⟩
 
-attribute [simp] ApplicationKey.derived ApplicationKey.updated
+attribute [simp] ApplicationKey.updated
 
-@[simp] theorem ApplicationKey.is_derived {main : B} {label : Label} {transcript : List B} :
-    ∃ other, derive_secret.fn c suite main label transcript = derive_secret.fn c suite main label other :=
-  ⟨_, rfl⟩
+section Finished
 
-theorem ApplicationKey.epoch {main : B} {label : Label} {key : output.TrafficKey B}
-    (derived : ApplicationKey c suite main label key) : key.epoch = .Application := by
+variable {used : profile.Profile} {sender : Role} {main raw : B} {before part whole longer : List B}
+  {key : output.TrafficKey B}
+
+theorem ThroughFinished.sent
+    (encoded : c.encode used (.Finished (verify_data.fn c suite (finished_key.fn c used suite main sender) before)) = .Some raw)
+    (ends : part = before ++ [raw] := by simp) (starts : part <+: whole := by simp) :
+    ThroughFinished c used sender suite main part whole :=
+  ⟨starts, before, raw, ends, .inl encoded⟩
+
+theorem ThroughFinished.verified {tag} (decoded : c.decode used raw = .Some (.Finished tag))
+    (valid : c.equal tag (verify_data.fn c suite (finished_key.fn c used suite main sender) before))
+    (starts : before ++ [raw] <+: whole := by simp) :
+    ThroughFinished c used sender suite main (before ++ [raw]) whole :=
+  ⟨starts, before, raw, rfl, .inr ⟨tag, decoded, valid⟩⟩
+
+theorem ApplicationKey.later (derived : ApplicationKey c used sender suite main whole key) (more : List B) :
+    ApplicationKey c used sender suite main (whole ++ more) key := by
+  induction derived with
+  | derived through => exact .derived ⟨through.1.trans (List.prefix_append ..), through.2⟩
+  | updated _ ih => exact ih.updated
+
+theorem ExporterSecret.later (derived : ExporterSecret c used suite main whole secret) (more : List B) :
+    ExporterSecret c used suite main (whole ++ more) secret :=
+  derived.imp fun _ ⟨through, same⟩ => ⟨⟨through.1.trans (List.prefix_append ..), through.2⟩, same⟩
+
+theorem ApplicationKey.epoch (derived : ApplicationKey c used sender suite main whole key) :
+    key.epoch = .Application := by
   cases derived <;> rfl
+
+end Finished
 
 theorem encapsulate_to_chain_post {profile peer schemes coins} :
     Post (encapsulate_to_chain.fn c profile peer schemes chain coins) fun made =>
