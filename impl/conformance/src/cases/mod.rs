@@ -50,8 +50,8 @@ const fn either(name: &'static str, source: &'static str, tamper: Tamper) -> Row
     row(Rule::Either, name, source, tamper)
 }
 
-/// What the tables are written in. "AuthKEM" is draft-celi-wiggers-tls-authkem-05, "AuthKEM-PSK"
-/// is draft-wiggers-tls-authkem-psk-03, and P1 to P14 are in proofs-notes/profile.md.
+/// What the tables are written in. proofs-notes/profile.md has the drafts "AuthKEM" and
+/// "AuthKEM-PSK", and P1 to P14.
 mod words {
     pub(super) use kemtls_oracle::spec::key_schedule::Label::*;
     pub(super) use kemtls_oracle::spec::profile::{
