@@ -96,6 +96,18 @@ fn an_uncommitted_stale_or_unknown_result_is_not_cited() {
 }
 
 #[test]
+fn a_proof_is_not_cited_without_its_witness_and_its_mutants() {
+    let copy = Exported::new();
+    copy.append("models/proverif/all-both-roles.pv", "(* edited *)\n");
+    let kill = "proofs-notes/results/tamarin/mutants/no-sse/pdk.json";
+    fs::remove_file(copy.root().join(kill)).unwrap();
+    copy.commit();
+    cite(&copy, &["all/forward-secrecy"]).assert_fails(1, "for its witness all/honest-run");
+    cite(&copy, &["pdk/forward-secrecy"]).assert_fails(1, "mutant no-sse should falsify");
+    assert_eq!(cite(&copy, &["kemtls/forward-secrecy"]).status, 0);
+}
+
+#[test]
 fn the_site_is_whole_offline_and_escapes_its_text() {
     let copy = with_hostile_statement();
     let report = kemtls(&copy.root(), &["report", "site"]);

@@ -87,7 +87,12 @@ fn witnesses(formula: &str) -> Option<Vec<Witness>> {
 
     let mut body = steps.join(" & ");
     let needs_a_reveal = words(&body).any(|word| word.starts_with("Reveal"));
-    let is_used = |variable: &&str| words(variable).all(|name| words(&body).any(|it| it == name));
+    // The time point `#k` and the message `k` are two variables.
+    let marked = regex!(r"@\s*#?").replace_all(&body, "#").into_owned();
+    let is_used = |variable: &&str| {
+        let mut names = regex!(r"#?\w+").find_iter(&marked);
+        names.any(|name| name.as_str() == variable.trim_start_matches(['~', '$']))
+    };
     let variables: Vec<_> = variables.split_whitespace().filter(is_used).collect();
     for exception in excused {
         body += &format!(" & not ({exception})");

@@ -141,7 +141,8 @@ impl Replay {
                 .sessions
                 .remove(&step.subject)
                 .unwrap_or_else(|| start(parties, is_client));
-            for origin in &step.inputs {
+            // What a client reads before its hello is the certificate that it stores.
+            for origin in step.inputs.iter().filter(|_| step.name != "C1_send_hello") {
                 let sender = match *origin {
                     Origin::Step(index) if trace.steps[index].is_protocol() => {
                         Some(&trace.steps[index].subject)
