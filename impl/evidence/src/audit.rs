@@ -96,6 +96,17 @@ impl Support {
         })
     }
 
+    /// Why the models may not be of the specification's protocol.
+    pub fn broken_tie(&self) -> Option<String> {
+        let is_tie =
+            |status: &&Status| status.results.iter().any(|it| it.model.starts_with("tie/"));
+        self.statuses
+            .iter()
+            .filter(is_tie)
+            .flat_map(Status::problems)
+            .next()
+    }
+
     /// What a proved claim lacks, in each prover that proves it.
     pub fn problems(&self, claim: &Claim) -> Vec<String> {
         if claim.expects_trace() || claim.kind == Kind::Theorem {

@@ -59,6 +59,11 @@ pub fn cite(
     if let Some(problem) = support.problems(claim).first() {
         return refuse(problem);
     }
+    if let Some(problem) = support.broken_tie().filter(|_| claim.kind != Kind::Theorem) {
+        return refuse(&format!(
+            "{id} as a result about the drafts, since the tie fails: {problem}"
+        ));
+    }
     if status.results.is_empty() {
         return refuse(&format!(
             "{id}: it is open, so no prover has given a verdict"

@@ -23,6 +23,10 @@ pub const EARLY_LABELS: [&str; 3] = ["c e hs traffic", "c e traffic", "e exp mas
 pub type Text = Result<String, String>;
 
 /// A handshake message, with the fields that the models have.
+#[expect(
+    clippy::large_enum_variant,
+    reason = "one lives at a time, while it is printed"
+)]
 pub enum Abstract {
     ClientHello {
         random: Term,

@@ -108,6 +108,15 @@ fn a_proof_is_not_cited_without_its_witness_and_its_mutants() {
 }
 
 #[test]
+fn no_model_is_cited_as_the_drafts_while_the_tie_fails() {
+    let copy = Exported::new();
+    copy.append("models/proverif/tie/retry.pv", "(* edited *)\n");
+    copy.commit();
+    cite(&copy, &["kemtls/forward-secrecy"]).assert_fails(1, "since the tie fails");
+    assert_eq!(cite(&copy, &["all/spec-labels-distinct"]).status, 0);
+}
+
+#[test]
 fn the_site_is_whole_offline_and_escapes_its_text() {
     let copy = with_hostile_statement();
     let report = kemtls(&copy.root(), &["report", "site"]);

@@ -82,7 +82,8 @@ fn witnesses(formula: &str) -> Option<Vec<Witness>> {
         let mut actions = regex!(r"(\w+)\s*\([^@&|]*\)\s*@").captures_iter(text);
         actions.any(|action| !action[1].starts_with("Reveal"))
     };
-    let alternatives = split(unwrapped(conclusion), "|");
+    let mut alternatives = split(unwrapped(conclusion), "|");
+    alternatives.retain(|alternative| *alternative != "F");
     let excused = exceptions(&alternatives, !known.is_empty(), names_a_step);
 
     let mut body = steps.join(" & ");
