@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use crate::files::{self, regex};
 use crate::syntax::{squeezed, without_comments, words};
-use crate::{Model, Project, Prover, Result};
+use crate::{Error, Model, Project, Prover, Result};
 
 pub const ASSUMPTIONS: &str = "proofs-notes/assumptions.toml";
 
@@ -50,8 +50,7 @@ pub struct Assumptions {
 struct Pin {
     prover: Prover,
     text: String,
-    #[serde(rename = "why")]
-    _why: String,
+    why: String,
     /// It removes runs of the protocol, so that a model with it can show only attacks.
     #[serde(default)]
     narrows: bool,
@@ -60,10 +59,13 @@ struct Pin {
 impl Assumptions {
     pub fn load(project: &Project) -> Result<Self> {
         let path = project.assumptions();
-        if path.exists() {
-            files::read_toml(&path)
-        } else {
-            Ok(Self::default())
+        if !path.exists() {
+            return Ok(Self::default());
+        }
+        let loaded: Self = files::read_toml(&path)?;
+        match loaded.pins.iter().find(|pin| pin.why.trim().is_empty()) {
+            Some(pin) => Err(Error::file(&path, format!("`{}` has no reason", pin.text))),
+            None => Ok(loaded),
         }
     }
 

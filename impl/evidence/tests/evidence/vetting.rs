@@ -205,6 +205,16 @@ fn only_a_scripted_claim_may_be_bounded() {
 }
 
 #[test]
+fn a_pin_needs_a_reason() {
+    let toy = Toy::new();
+    let pins = "version = 1\n[[assumption]]\nprover = 'proverif'\ntext = 'not x.'\nwhy = ' '";
+    fs::write(toy.path(PINS), pins).unwrap();
+    let project = toy.project();
+    let refusal = kemtls_evidence::audit(&project, &project.ledger().unwrap()).unwrap_err();
+    assert_mentions(&refusal.to_string(), "`not x.` has no reason");
+}
+
+#[test]
 fn a_theorem_depends_on_how_lean_is_set_up() {
     let model = Model::load(&checkout(), Prover::Lean, "Proofs/Safety.lean").unwrap();
     for file in ["lakefile.toml", "lake-manifest.json", "setup"] {
