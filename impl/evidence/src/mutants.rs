@@ -119,12 +119,12 @@ impl Mutant {
         for pattern in &self.kills {
             let glob = crate::ledger::glob(pattern)?;
             let ids = ledger.claims.iter().map(|claim| &claim.id);
-            let matching: Vec<_> = ids.filter(|id| glob.matches(id)).collect();
-            for id in if matching.is_empty() {
-                vec![pattern]
-            } else {
-                matching
-            } {
+            let mut matching: Vec<_> = ids.filter(|id| glob.matches(id)).collect();
+            if matching.is_empty() {
+                // So that the refusal names it.
+                matching.push(pattern);
+            }
+            for id in matching {
                 targets.push(target(id)?);
             }
         }

@@ -44,7 +44,6 @@ pub struct Finished {
 /// Output goes to files in `scratch`: a pipe could be held open by a child that outlives the prover.
 pub fn run(command: &mut Command, scratch: &Path, limits: Limits) -> Result<Finished> {
     let failed = |cause: io::Error| Error::file(scratch, cause);
-    fs::create_dir_all(scratch).map_err(failed)?;
     let [stdout, stderr] = LOGS.map(|name| File::create(scratch.join(name)).map_err(failed));
     // Tamarin cannot read or print a theory in an ASCII locale.
     command.env(

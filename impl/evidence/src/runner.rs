@@ -135,6 +135,7 @@ impl Plan {
                 Record::check_replaceable(project, job)?;
             }
         }
+        let pins = &Assumptions::load(project)?;
         self.jobs.sort_by_key(|job| job.tool.prover);
         let total = self.jobs.len();
         let queue = Mutex::new(self.jobs.into_iter());
@@ -147,7 +148,7 @@ impl Plan {
                         if sender.send(Event::Started(job.title())).is_err() {
                             break;
                         }
-                        let run = run_job(&job, project, options).map(|record| (job, record));
+                        let run = run_job(&job, project, pins, options).map(|record| (job, record));
                         let failed = run.is_err();
                         if sender.send(Event::Finished(Box::new(run))).is_err() || failed {
                             break;
@@ -201,7 +202,7 @@ fn collect(events: mpsc::Receiver<Event>, total: usize, progress: &dyn Fn(&str))
     }
 }
 
-fn run_job(job: &Job, project: &Project, options: &Options) -> Result<Record> {
+fn run_job(job: &Job, project: &Project, pins: &Assumptions, options: &Options) -> Result<Record> {
     let ask = |scratch: &Path| {
         let request = Request {
             model: &job.model,
@@ -214,7 +215,7 @@ fn run_job(job: &Job, project: &Project, options: &Options) -> Result<Record> {
             limits: options.limits,
             scratch,
         };
-        let answer = vetting::ask(job, &request, &Assumptions::load(project)?)?;
+        let answer = vetting::ask(job, &request, pins)?;
         let record = Record::of(job, &answer);
         if options.record {
             record.clone().save(project)?;

@@ -46,6 +46,7 @@ pub fn ask(job: &Job, request: &Request, pins: &Assumptions) -> Result<Answer> {
         return Ok(Answer::unknown(request.names, &reason));
     }
 
+    let bound = pins.narrowing(prover, &made);
     let mut proved = Vec::new();
     for (name, demand) in &job.demands {
         settle_family(name, demand, &mut answer);
@@ -58,8 +59,7 @@ pub fn ask(job: &Job, request: &Request, pins: &Assumptions) -> Result<Answer> {
         let is_measured =
             !(demand.scripted || demand.is_equivalence() && prover == Prover::Tamarin);
         let lack = || answer.scenario.lacks(pins.powers(prover, attacker));
-        let bound = pins.narrowing(prover, &made);
-        match bound.or_else(|| is_measured.then(lack).flatten()) {
+        match bound.clone().or_else(|| is_measured.then(lack).flatten()) {
             Some(cause) => answer.doubt(name, format!("no attack in a bounded scenario: {cause}")),
             None => proved.push(name.as_str()),
         }

@@ -13,8 +13,7 @@ pub use cite::{Citation, Format, Refusal, cite};
 pub use pages::write_site;
 pub use revision::Revision;
 
-/// What every result is about.
-/// As `proofs-notes/profile.md` names them, which a test checks.
+/// What every result is about, as `proofs-notes/profile.md` names it.
 const DRAFTS: &str = "draft-celi-wiggers-tls-authkem-08 and draft-wiggers-tls-authkem-psk-06";
 const TITLE: &str = "kemtls: formal models of KEMTLS";
 

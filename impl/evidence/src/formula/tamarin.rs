@@ -7,13 +7,17 @@ use crate::{Model, Prover};
 const SMALL_RUN: &str = "OneSessionPerRole()";
 const QUIET_RUN: &str = "NothingRevealed()";
 
+/// Captures a lemma's name and formula.
+fn lemma() -> &'static regex_lite::Regex {
+    regex!(r#"\blemma\s+(\w+)[^"]*"([^"]*)""#)
+}
+
 /// Each lemma's name and formula, in every file and every branch of a conditional.
 pub fn lemmas(model: &Model) -> Vec<(String, String)> {
-    let lemma = regex!(r#"\blemma\s+(\w+)[^"]*"([^"]*)""#);
     let mut found = Vec::new();
     for text in model.files.values() {
         let code = without_comments(Prover::Tamarin, text);
-        let named = lemma.captures_iter(&code);
+        let named = lemma().captures_iter(&code);
         found.extend(named.map(|parts| (parts[1].to_owned(), squeezed(&parts[2]))));
     }
     found
@@ -27,11 +31,10 @@ pub fn with_witnesses(model: &Model, is_wanted: impl Fn(&str) -> bool) -> Model 
         texts.any(|text| squeezed(text).contains(&definition))
     };
     let (small, quiet) = (defines(SMALL_RUN), defines(QUIET_RUN));
-    let lemma = regex!(r#"\blemma\s+(\w+)[^"]*"([^"]*)""#);
     let mut copy = model.clone();
     for text in copy.files.values_mut() {
         let code = without_comments(Prover::Tamarin, text);
-        let found: Vec<_> = lemma.captures_iter(&code).collect();
+        let found: Vec<_> = lemma().captures_iter(&code).collect();
         for parts in found.iter().rev().filter(|parts| is_wanted(&parts[1])) {
             let start = parts.get(0).map_or(0, |whole| whole.start());
             let witnesses = witnesses(&squeezed(&parts[2])).unwrap_or_default();

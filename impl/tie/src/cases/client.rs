@@ -6,8 +6,8 @@ use kemtls_spec::profile::standard;
 use kemtls_spec::server::ClientAuth::{Off, Optional};
 
 use super::{
-    KEMTLS, SPARE_KEY, forged, junk_ciphertext, junk_finished, kemtls_mutual, pdk, pdk_mutual,
-    remove, set, wrong_finished,
+    KEMTLS, SPARE_KEY, finished_for_ciphertext, forged, junk_ciphertext, junk_finished,
+    kemtls_mutual, pdk, pdk_mutual, remove, set, wrong_finished,
 };
 use crate::case::{Case, GROUP, SPARE_GROUP, SPARE_KEM, SPARE_SUITE, SUITE, THIRD_GROUP};
 use crate::term::{Leaf, Party, Term};
@@ -201,11 +201,7 @@ fn authentication() -> Vec<Case> {
             .peer_writes(junk_ciphertext)
             .refuses(1, "stored_key_junk_encapsulation"),
         kemtls_mutual()
-            .peer_writes(|message| {
-                if let Message::KemEncapsulation(_) = message {
-                    *message = Message::Finished(Term::Junk);
-                }
-            })
+            .peer_writes(finished_for_ciphertext)
             .refuses(2, "finished_out_of_turn"),
         KEMTLS
             .peer_writes(wrong_finished)

@@ -139,6 +139,12 @@ fn junk_ciphertext(message: &mut Message<Term>) {
     }
 }
 
+fn finished_for_ciphertext(message: &mut Message<Term>) {
+    if let Message::KemEncapsulation(_) = message {
+        *message = Message::Finished(Term::Junk);
+    }
+}
+
 fn junk_finished(message: &mut Message<Term>) {
     if let Message::Finished(verify_data) = message {
         *verify_data = Term::Junk;
