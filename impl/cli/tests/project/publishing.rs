@@ -50,7 +50,7 @@ fn a_reference_is_pinned_and_says_what_was_proved() {
             statement,
             hash,
             "symbolic model",
-            "draft-celi-wiggers-tls-authkem-",
+            "draft-celi-wiggers-tls-authkem-08",
             "Attacker: ",
         ] {
             assert!(reference.contains(part), "{part} is not in {reference}");
