@@ -24,7 +24,7 @@ pub fn render(page: &Page, claim: &Claim, status: &Status) -> String {
                 dt { "Terms" } dd { "The " (page.note_link("threat-model", "threat model")) " defines them, and lists what is idealised." }
             }
             @if let Some(source) = &claim.source { dt { "Source" } dd { (source) } }
-            @if let Some(witness) = &claim.witness { dt { "Witness" } dd { (page.claim_link(witness)) " shows a run of this kind. Each prover also reaches the premise itself, with no exception in use." } }
+            @if let Some(witness) = &claim.witness { dt { "Witness" } dd { (page.claim_link(witness)) " shows a run of this kind." } }
             dt { "Re-run" } dd { code { "kemtls prove " (claim.id) } }
             dt { "Cite" } dd { code { "kemtls cite " (claim.id) } }
         }
@@ -67,6 +67,7 @@ fn outcome(claim: &Claim, result: &Outcome) -> Markup {
     html! {
         dl.small {
             dt { "Verdict" } dd { (result.describe()) ", on " code { (result.name) } " in " code { (result.model) } }
+            @if result.premise_reached { dt { "Premise" } dd { "The prover also reached it, with no exception in use." } }
             dt { "Version" } dd { (result.version) @if let Some(note) = &result.build_note { ". " (note) } }
             dt { "SHA-256" } dd { code { (result.model_hash) } }
             dt { "CPU time" } dd { (format!("{:.1} s", result.cpu_seconds)) ", an equal share of the run on that model" }
