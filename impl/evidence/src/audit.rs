@@ -78,6 +78,7 @@ pub struct Support {
     kills: Vec<Kill>,
     /// Why a prover's mutants are missing from `kills`.
     unreadable: Vec<String>,
+    outdated_tie: Vec<String>,
 }
 
 impl Support {
@@ -93,18 +94,28 @@ impl Support {
             statuses: recorded(project, &ledger.select("*")?)?,
             kills,
             unreadable,
+            outdated_tie: Vec::new(),
         })
+    }
+
+    /// Adds the tie's files that the specification no longer generates, which no record shows.
+    pub fn with_outdated_tie(self, outdated_tie: Vec<String>) -> Self {
+        Self {
+            outdated_tie,
+            ..self
+        }
     }
 
     /// Why the models may not be of the specification's protocol.
     pub fn broken_tie(&self) -> Option<String> {
         let is_tie =
             |status: &&Status| status.results.iter().any(|it| it.model.starts_with("tie/"));
-        self.statuses
+        let failed = self
+            .statuses
             .iter()
             .filter(is_tie)
-            .flat_map(Status::problems)
-            .next()
+            .flat_map(Status::problems);
+        self.outdated_tie.iter().cloned().chain(failed).next()
     }
 
     /// What a proved claim lacks, in each prover that proves it.

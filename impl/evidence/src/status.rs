@@ -174,7 +174,14 @@ pub fn recorded(project: &Project, claims: &[&Claim]) -> Result<Vec<Status>> {
             let mut outcome = Outcome::new(claim, check, record.as_ref(), Source::Recorded);
             outcome.stale = stale;
             let outline = record.as_ref().and_then(|record| record.outline.as_ref());
-            if let Some(reason) = outline.and_then(|it| pins.unpinned(check.prover, &it.pinned)) {
+            // The pins may have changed since the run.
+            let is_proof = outcome.verdict == Verdict::Holds && !claim.expects_trace();
+            if let Some(reason) = outline.and_then(|it| {
+                let bound = pins
+                    .narrowing(check.prover, &it.pinned)
+                    .filter(|_| is_proof);
+                pins.unpinned(check.prover, &it.pinned).or(bound)
+            }) {
                 (outcome.verdict, outcome.detail) = (Verdict::Unknown, Some(reason));
             }
             results.push(outcome);

@@ -76,7 +76,8 @@ pub fn cite(arguments: &Cite) -> Outcome {
         Syntax::Xml2rfc => Format::Xml2Rfc,
     };
     let revision = home.revision();
-    let support = evidence::Support::load(&home.project, &ledger)?;
+    let outdated = kemtls_tie::outdated(home.project.models()).map_err(Failure::check)?;
+    let support = evidence::Support::load(&home.project, &ledger)?.with_outdated_tie(outdated);
     let mut citations = Vec::new();
     for (claim, status) in claims
         .iter()

@@ -113,7 +113,25 @@ fn no_model_is_cited_as_the_drafts_while_the_tie_fails() {
     copy.append("models/proverif/tie/retry.pv", "(* edited *)\n");
     copy.commit();
     cite(&copy, &["kemtls/forward-secrecy"]).assert_fails(1, "since the tie fails");
+    cite(&copy, &["kemtls/forward-secrecy"])
+        .assert_fails(1, "not what the specification generates");
     assert_eq!(cite(&copy, &["all/spec-labels-distinct"]).status, 0);
+
+    let unproved = Exported::new();
+    let record = "proofs-notes/results/proverif/tie/retry.json";
+    fs::remove_file(unproved.root().join(record)).unwrap();
+    unproved.commit();
+    cite(&unproved, &["kemtls/forward-secrecy"]).assert_fails(1, "since the tie fails");
+}
+
+#[test]
+fn a_proof_is_not_cited_once_its_assumption_is_known_to_remove_runs() {
+    let copy = Exported::new();
+    let path = copy.root().join("proofs-notes/assumptions.toml");
+    let (pins, pin) = (fs::read_to_string(&path).unwrap(), "text = 'configuration:");
+    fs::write(path, pins.replace(pin, &format!("narrows = true\n{pin}"))).unwrap();
+    copy.commit();
+    cite(&copy, &["kemtls/forward-secrecy"]).assert_fails(1, "unknown (it assumes `configuration:");
 }
 
 #[test]
