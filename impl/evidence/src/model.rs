@@ -69,7 +69,7 @@ impl Model {
         })
     }
 
-    /// The libraries that a ProVerif file names in its first line.
+    /// The libraries that a ProVerif file names in its opening comment.
     pub(crate) fn libraries(&self) -> Vec<String> {
         self.files
             .get(&self.entry)

@@ -22,7 +22,7 @@ fn cite(copy: &Exported, arguments: &[&str]) -> Output {
 
 fn with_hostile_statement() -> Exported {
     let copy = Exported::new();
-    let checks = "tamarin = { model = 'pdk.spthy', lemma = 'honest_run' }\nproverif = { model = 'pdk.pv', query = 'honest_run' }";
+    let checks = "tamarin = { model = 'pdk/main.spthy', lemma = 'honest_run' }\nproverif = { model = 'pdk/main.pv', query = 'honest_run' }";
     let entry = format!(
         "\n[[claim]]\nids = ['pdk/hostile']\nstatement = '{HOSTILE}'\nexpected = 'holds'\nkind = 'witness'\n{checks}\n"
     );
@@ -86,7 +86,7 @@ fn an_uncommitted_stale_or_unknown_result_is_not_cited() {
     copy.append("proofs-notes/claims.toml", "# reworded\n");
     cite(&copy, &["pdk/honest-run"]).assert_fails(1, "uncommitted changes");
 
-    copy.append("models/proverif/pdk.pv", "(* edited *)\n");
+    copy.append("models/proverif/pdk/main.pv", "(* edited *)\n");
     fs::remove_file(copy.root().join("proofs-notes/results/tamarin/kemtls.json")).unwrap();
     copy.commit();
     cite(&copy, &["kemtls/honest-run"]).assert_fails(1, "unknown");
@@ -98,7 +98,7 @@ fn an_uncommitted_stale_or_unknown_result_is_not_cited() {
 #[test]
 fn a_proof_is_not_cited_without_its_witness_and_its_mutants() {
     let copy = Exported::new();
-    copy.append("models/proverif/all-both-roles.pv", "(* edited *)\n");
+    copy.append("models/proverif/all/both-roles.pv", "(* edited *)\n");
     let kill = "proofs-notes/results/tamarin/mutants/no-sse/pdk.json";
     fs::remove_file(copy.root().join(kill)).unwrap();
     copy.commit();
@@ -208,7 +208,7 @@ fn a_report_replaces_only_an_earlier_one_and_warns_of_stale_records() {
     );
 
     assert_eq!(kemtls(&copy.root(), &["report", "site"]).status, 0);
-    copy.append("models/proverif/pdk.pv", "(* edited *)\n");
+    copy.append("models/proverif/pdk/main.pv", "(* edited *)\n");
     kemtls(&copy.root(), &["report", "site"]).assert_fails(1, "stale");
     let page = fs::read_to_string(copy.root().join("site/claims/pdk/honest-run.html")).unwrap();
     assert!(page.contains("Do not cite this report") && page.contains("badge wrong"));
@@ -228,7 +228,7 @@ fn control_characters_reach_no_terminal_reference_or_page() {
         expected = "holds"
         kind = "witness"
         tamarin = {{ absent = "Before\n{controls}after." }}
-        proverif = {{ model = "pdk.pv", query = "honest_run" }}
+        proverif = {{ model = "pdk/main.pv", query = "honest_run" }}
         "#
     );
     copy.append("proofs-notes/claims.toml", &entry);

@@ -57,11 +57,13 @@ fn header(name: &str, network: &str) -> String {
         "crypto network/{network} records/sealed messages kem/standard design/drafts key_schedule pki \
          attacker/key_compromise session finish client server"
     );
-    let flags: String = libraries
-        .split(' ')
-        .map(|it| format!("-lib lib/{it}.pvl "))
-        .collect();
-    format!("(* proverif {flags}tie/{name}.pv *)\n\n(* {HEADER} *)\n")
+    let flags = libraries.split(' ').map(|it| format!("-lib lib/{it} "));
+    let flags: Vec<_> = flags.collect();
+    let lines = flags
+        .chunks(3)
+        .map(|it| format!("     {}\\\n", it.concat()));
+    let lines: String = lines.collect();
+    format!("(* proverif \\\n{lines}     tie/{name}.pv\n*)\n\n(* {HEADER} *)\n")
 }
 
 /// A side's steps that are still to come, in order.
