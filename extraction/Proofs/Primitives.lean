@@ -20,39 +20,42 @@ abbrev Maybe := core_models.option.Option
 
 structure Primitives (B : Type) where
   literal : Bytes → B
+  bytes_of : B → Bytes
   equal : B → B → Bool
-  is_member : B → List B → Bool
   has_hash_length : Hash → B → Bool
   encode : Profile → Message B → Maybe B
   decode : Profile → B → Maybe (Message B)
-  message_type : B → u8
-  digest : Hash → List B → B
+  start_hash : Hash → B
+  absorb : (running bytes : B) → B
+  digest : (running : B) → B
   hmac : Hash → (key data : B) → B
   extract : Hash → (salt input : B) → B
   expand_label : Hash → (secret : B) → (label : Bytes) → (context : B) → (length : u16) → B
   hpke_export : HpkeSuite → Kem → (secret : B) → (context : Bytes) → B
   generate_share : (group : u16) → (seed : B) → Maybe (KeyPair B)
-  encapsulate_share : (group : u16) → (share coins : B) → Maybe (Encapsulation B)
-  decapsulate_share : (group : u16) → (private_key ciphertext : B) → Maybe B
-  encapsulate : PublicKey B → (coins : B) → Maybe (Encapsulation B)
-  decapsulate : Kem → (private_key ciphertext : B) → Maybe B
+  encapsulate_share : (group : u16) → (share coins : B) → Result (Encapsulation B) KemError
+  decapsulate_share : (group : u16) → (private_key ciphertext : B) → Result B KemError
+  encapsulate : PublicKey B → (coins : B) → Result (Encapsulation B) KemError
+  decapsulate : Kem → (private_key ciphertext : B) → Result B KemError
   fingerprint : PublicKey B → B
   validate_chain : Peer B → List (CertificateEntry B) → Result (PublicKey B) alert.Alert
-  covers_name : List (CertificateEntry B) → B → Bool
-  has_exact_name : List (CertificateEntry B) → B → Bool
-  is_signed_with : List (CertificateEntry B) → List u16 → Bool
+  covers_name : Identity B → B → Bool
+  has_exact_name : Identity B → B → Bool
+  is_signed_with : Identity B → List u16 → Bool
+  is_first_use : B → Bool
 
 instance {B : Type} : Crypto.AssociatedTypes (Primitives B) B := {}
 
 instance {B : Type} : Crypto (Primitives B) B where
   literal c bytes := pure (c.literal bytes)
   equal c left right := pure (c.equal left right)
-  is_member c value values := pure (c.is_member value values)
+  bytes_of c message := pure (c.bytes_of message)
   has_hash_length c hash value := pure (c.has_hash_length hash value)
   encode c profile message := pure (c.encode profile message)
   decode c profile raw := pure (c.decode profile raw)
-  message_type c raw := pure (c.message_type raw)
-  digest c hash parts := pure (c.digest hash parts)
+  start_hash c hash := pure (c.start_hash hash)
+  absorb c running bytes := pure (c.absorb running bytes)
+  digest c running := pure (c.digest running)
   hmac c hash key data := pure (c.hmac hash key data)
   extract c hash salt input := pure (c.extract hash salt input)
   expand_label c hash key label context length := pure (c.expand_label hash key label context length)
@@ -64,17 +67,18 @@ instance {B : Type} : Crypto (Primitives B) B where
   decapsulate c kem key ciphertext := pure (c.decapsulate kem key ciphertext)
   fingerprint c key := pure (c.fingerprint key)
   validate_chain c peer chain := pure (c.validate_chain peer chain)
-  covers_name c chain name := pure (c.covers_name chain name)
-  has_exact_name c chain name := pure (c.has_exact_name chain name)
-  is_signed_with c chain schemes := pure (c.is_signed_with chain schemes)
+  covers_name c identity name := pure (c.covers_name identity name)
+  has_exact_name c identity name := pure (c.has_exact_name identity name)
+  is_signed_with c identity schemes := pure (c.is_signed_with identity schemes)
+  is_first_use c hello := pure (c.is_first_use hello)
 
-structure HkdfPrimitives where
-  extract : Hash → (salt input : Bytes) → Bytes
-  expand : Hash → (key info : Bytes) → (length : u16) → Maybe Bytes
+structure HkdfPrimitives (S : Type) where
+  extract : Hash → (salt : S) → (input : Bytes) → S
+  expand : Hash → (key : S) → (info : Bytes) → (length : u16) → Maybe S
 
-instance : kdf.Hkdf.AssociatedTypes HkdfPrimitives := {}
+instance {S : Type} : kdf.Hkdf.AssociatedTypes (HkdfPrimitives S) S := {}
 
-instance : kdf.Hkdf HkdfPrimitives where
+instance {S : Type} : kdf.Hkdf (HkdfPrimitives S) S where
   hkdf_extract h hash salt input := pure (h.extract hash salt input)
   hkdf_expand h hash key info length := pure (h.expand hash key info length)
 

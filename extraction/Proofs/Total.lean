@@ -3,7 +3,7 @@ import Proofs.Total.Derive
 /-!
 # Every extracted function returns
 
-`f.fn` is `f` as a plain function, and `f.total` proves the two equal. Loops and recursion need an
+`f.fn` is `f` as a plain function, and `f.total` proves the two equal. Loops need an
 induction, so they are done by hand. The last line does the rest, and fails if it cannot.
 -/
 
@@ -85,58 +85,40 @@ theorem codec.vectors.take_list.total {take : Bytes → Maybe (Tuple2 T Bytes)} 
 
 end Lists
 
-section Recursion
+section Closures
 
-open authentication server.negotiation server.identity handshake base.list
+open base.list
 
-variable {B : Type} (c : Primitives B)
+variable {T S E F : Type} (items : List T) {test : T → RustM Bool} {passes : T → Bool}
 
-def authentication.has_no_extensions.fn (chain : List (message.CertificateEntry B)) : Bool :=
-  chain.all (·.extensions.isEmpty)
+theorem base.list.all.total (returns : ∀ item, test item = pure (passes item)) :
+    all T F items test = pure (items.all passes) := by
+  rw [all, funext returns, List.allM_pure]
 
-theorem authentication.has_no_extensions.total (chain : List (message.CertificateEntry B)) :
-    has_no_extensions B chain = pure (has_no_extensions.fn chain) := by
-  induction chain with
-  | nil => rw [has_no_extensions]; rfl
-  | cons entry others ih =>
-    rw [has_no_extensions]
-    simp only [split_first, splitFirst, pure_bind, ih]
-    rfl
+theorem base.list.keep.total (returns : ∀ item, test item = pure (passes item)) :
+    keep T F items test = pure (items.filter passes) := by
+  rw [keep, funext returns, List.filterM_pure]
 
-derive_total is_wanted
+theorem base.list.find.total (returns : ∀ item, test item = pure (passes item)) :
+    find T F items test = pure (base.maybe (items.find? passes)) := by
+  rw [find, funext returns, List.findM?_pure, map_pure]
 
-noncomputable def server.identity.only.fn (profile : profile.Profile) (identities : List (Identity B))
-    (wanted : Wanted B) : List (Identity B) :=
-  identities.filter (is_wanted.fn c profile · wanted)
+def base.list.try_fold.fn (next : S → T → Result S E) : List T → S → Result S E
+  | [], state => .Ok state
+  | item :: others, state => (next state item).andThen (base.list.try_fold.fn next others)
 
-theorem server.identity.only.total (profile : profile.Profile) (identities : List (Identity B))
-    (wanted : Wanted B) :
-    server.identity.only B (Primitives B) c profile identities wanted =
-      pure (server.identity.only.fn c profile identities wanted) := by
-  induction identities with
-  | nil => rw [server.identity.only]; rfl
-  | cons identity others ih =>
-    rw [server.identity.only]
-    simp only [split_first, splitFirst, pure_bind, ih, is_wanted.total, server.identity.only.fn, List.filter_cons]
-    cases is_wanted.fn c profile identity wanted <;> rfl
+theorem base.list.try_fold.total (state : S) {code : S → T → RustM (Result S E)} {next : S → T → Result S E}
+    (returns : ∀ state item, code state item = pure (next state item)) :
+    try_fold T S E F items state code = pure (try_fold.fn next items state) := by
+  induction items generalizing state with
+  | nil => rfl
+  | cons item others ih =>
+    simp only [try_fold, try_fold.fn, returns, pure_bind]
+    cases next state item
+    · exact ih _
+    · rfl
 
-def server.negotiation.common_protocol.fn (ours theirs : List B) : Result (Maybe B) alert.Alert :=
-  match ours with
-  | [] => .Err .NoApplicationProtocol
-  | protocol :: others =>
-    if c.is_member protocol theirs then .Ok (.Some protocol)
-    else server.negotiation.common_protocol.fn others theirs
-
-theorem server.negotiation.common_protocol.total (ours theirs : List B) :
-    common_protocol B (Primitives B) c ours theirs = pure (common_protocol.fn c ours theirs) := by
-  induction ours with
-  | nil => rw [common_protocol]; rfl
-  | cons protocol others ih =>
-    rw [common_protocol]
-    simp only [split_first, splitFirst, pure_bind, ih, crypto.Crypto.is_member, common_protocol.fn,
-      apply_ite pure]
-
-end Recursion
+end Closures
 
 derive_total_everywhere
 

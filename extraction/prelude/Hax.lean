@@ -7,8 +7,8 @@ import Hax.Tactic
 # The meaning of `spec-hacspec/src/base`
 
 Generated code imports `Hax`. This file is hax's own library plus the one module of the
-specification that is not extracted. **It is trusted**: compare each definition with the Rust
-function of the same name. Lists are unbounded here, so running out of memory is not modelled.
+specification that is not extracted. **It is trusted**: `../check-base` tests each definition against
+the Rust function of the same name. Lists are unbounded here, so running out of memory is not modelled.
 -/
 
 /-- Supplies the length of an array literal, which hax leaves out and Lean cannot infer. -/
@@ -24,6 +24,11 @@ open rust_primitives.hax (Tuple0 Tuple2)
 local notation "Maybe" => core_models.option.Option
 
 def copy (T : Type) (value : T) : RustM T := pure value
+def copied (T : Type) (value : Maybe T) : RustM (Maybe T) := pure value
+
+def maybe {T : Type} : Option T → Maybe T
+  | some value => .Some value
+  | none => .None
 
 /-- No list in memory is long enough to reach the cap. -/
 def sizeOfList {T : Type} (items : List T) : usize := .ofNat (min items.length (2 ^ 64 - 1))
@@ -54,6 +59,7 @@ def Impl.len (self : Bytes) : RustM usize := pure (sizeOfList self)
 def Impl.is_empty (self : Bytes) : RustM Bool := pure self.isEmpty
 def Impl.equal (self other : Bytes) : RustM Bool := pure (self == other)
 def Impl.concat (self other : Bytes) : RustM Bytes := pure (self ++ other)
+def Impl.append (self other : Bytes) : RustM Bytes := pure (self ++ other)
 
 def Impl.take (self : Bytes) (length : usize) : RustM (Maybe (Tuple2 Bytes Bytes)) := pure <|
   if length.toNat ≤ self.length then .Some ⟨self.take length.toNat, self.drop length.toNat⟩
@@ -73,6 +79,48 @@ def Impl.take_length (self : Bytes) (width : usize) :
 
 end bytes
 
+namespace buffer
+
+def length (buffer : RustSlice u8) : RustM usize := pure (sizeOfList buffer.val.toList)
+
+def «prefix» (buffer : RustSlice u8) (length : usize) : RustM bytes.Bytes :=
+  pure (buffer.val.toList.take length.toNat)
+
+def lastNonzero (bytes : List u8) : Maybe (Tuple2 usize u8) :=
+  match bytes.reverse.dropWhile (· == 0) with
+  | last :: before => .Some ⟨sizeOfList before, last⟩
+  | [] => .None
+
+def last_nonzero (buffer : RustSlice u8) : RustM (Maybe (Tuple2 usize u8)) := pure (lastNonzero buffer.val.toList)
+
+end buffer
+
+namespace number
+
+def plus (left right : usize) : RustM usize := pure (.ofNat (min (left.toNat + right.toNat) (2 ^ 64 - 1)))
+def minus (left right : usize) : RustM usize := pure (.ofNat (left.toNat - right.toNat))
+def least (left right : usize) : RustM usize := pure (.ofNat (min left.toNat right.toNat))
+
+def short_of_multiple (value step : usize) : RustM usize :=
+  pure (.ofNat ((step.toNat - value.toNat % step.toNat) % step.toNat))
+
+def next (count : u64) : Maybe u64 := if count.toNat + 1 < 2 ^ 64 then .Some (count + 1) else .None
+def successor (count : u64) : RustM (Maybe u64) := pure (next count)
+def below (count limit : u64) : RustM u64 := pure (.ofNat (limit.toNat - count.toNat))
+
+structure Piece where
+  start : usize
+  length : usize
+
+def pieces (length size count : Nat) : List Piece :=
+  (List.range (min count ((length + size - 1) / size))).map fun index =>
+    ⟨.ofNat (index * size), .ofNat (min size (length - index * size))⟩
+
+def cut (length size : usize) (count : u64) : RustM (List Piece) :=
+  pure (pieces length.toNat (max size.toNat 1) count.toNat)
+
+end number
+
 namespace list
 
 open bytes (Bytes)
@@ -90,15 +138,26 @@ def Impl.concat (T : Type) (self other : List T) : RustM (List T) := pure (self 
 def Impl.len (T : Type) (self : List T) : RustM usize := pure (sizeOfList self)
 def Impl.is_empty (T : Type) (self : List T) : RustM Bool := pure self.isEmpty
 
-def splitFirst {T : Type} : List T → Maybe (Tuple2 T (List T))
-  | [] => .None
-  | first :: others => .Some ⟨first, others⟩
+def first (T : Type) (items : List T) : RustM (Maybe T) := pure (maybe items.head?)
+def borrow_each (T : Type) (items : List T) : RustM (List T) := pure items
 
-def split_first (T : Type) (items : List T) :
-    RustM (Maybe (Tuple2 T (List T))) := pure (splitFirst items)
+-- hax passes a closure's type before the closure.
+def all (T _Test : Type) (items : List T) (test : T → RustM Bool) : RustM Bool := items.allM test
+def keep (T _Test : Type) (items : List T) (test : T → RustM Bool) : RustM (List T) := items.filterM test
+
+def find (T _Test : Type) (items : List T) (test : T → RustM Bool) : RustM (Maybe T) :=
+  maybe <$> items.findM? test
+
+def try_fold (T S E Next : Type) (items : List T) (state : S)
+    (next : S → T → RustM (core_models.result.Result S E)) : RustM (core_models.result.Result S E) :=
+  match items with
+  | [] => pure (.Ok state)
+  | item :: others => do
+    match ← next state item with
+    | .Ok state => try_fold T S E Next others state next
+    | .Err error => pure (.Err error)
 
 def contains (codes : List u16) (code : u16) : RustM Bool := pure (codes.contains code)
-def common (codes others : List u16) : RustM (List u16) := pure (codes.filter others.contains)
 def is_subset (codes others : List u16) : RustM Bool := pure (codes.all others.contains)
 def all_distinct (codes : List u16) : RustM Bool := pure (decide codes.Nodup)
 

@@ -1,15 +1,12 @@
 //! Certificate and KEMEncapsulation, which work alike in both directions.
 
-use crate::alert::{Alert, present, require};
+use crate::alert::{Alert, Refusal, illegal_parameter, refusal, refused_chain, require};
 use crate::base::copy;
-use crate::base::list::{List, contains, split_first};
-use crate::crypto::{Crypto, Encapsulation, Peer, empty, is_empty};
-use crate::handshake::Identity;
+use crate::base::list::{List, all, contains};
+use crate::crypto::{Crypto, Encapsulation, Identity, Peer, PublicKey, empty, is_empty, valid};
 use crate::key_schedule::{Role, decapsulate_as, encapsulate_to};
 use crate::message::{Certificate, CertificateEntry, KemEncapsulation, Message};
 use crate::profile::{Profile, scheme_of};
-
-pub const MAX_CHAIN_LENGTH: usize = 32;
 
 pub fn certificate_message<B: Clone, C: Crypto<B>>(
     c: &C,
@@ -29,8 +26,14 @@ pub fn encapsulation_message<B: Clone, C: Crypto<B>>(c: &C, ciphertext: &B) -> M
     })
 }
 
-pub fn require_no_context<B, C: Crypto<B>>(c: &C, context: &B) -> Result<(), Alert> {
-    require(is_empty(c, context), Alert::IllegalParameter)
+pub fn require_no_context<B, C: Crypto<B>>(
+    c: &C,
+    certificate: &Certificate<B>,
+) -> Result<(), Refusal> {
+    require(
+        is_empty(c, &certificate.context),
+        illegal_parameter("Certificate has a request context"),
+    )
 }
 
 /// Whether `schemes` lists the identity's KEM.
@@ -38,36 +41,59 @@ pub fn is_listed<B>(profile: &Profile, identity: &Identity<B>, schemes: &List<u1
     contains(schemes, scheme_of(profile, &identity.public_key.kem))
 }
 
-fn has_no_extensions<B: Clone>(chain: &List<CertificateEntry<B>>) -> bool {
-    match split_first(chain) {
-        Some((entry, others)) => entry.extensions.is_empty() && has_no_extensions(&others),
-        None => true,
-    }
-}
-
-/// Checks a chain, and encapsulates SSs or SSc to its leaf. `schemes` are the KEMs that we listed.
-pub fn encapsulate_to_chain<B: Clone, C: Crypto<B>>(
+/// The key of a chain that passes every check. `schemes` are the KEMs that we listed.
+pub fn certified_key<B, C: Crypto<B>>(
     c: &C,
     profile: &Profile,
     peer: &Peer<B>,
     schemes: &List<u16>,
+    max_length: usize,
     chain: &List<CertificateEntry<B>>,
-    coins: &B,
-) -> Result<Encapsulation<B>, Alert> {
-    require(chain.len() <= MAX_CHAIN_LENGTH, Alert::BadCertificate)?;
-    require(has_no_extensions(chain), Alert::UnsupportedExtension)?;
-    let key = c.validate_chain(peer, chain)?;
+) -> Result<PublicKey<B>, Refusal> {
+    require(
+        chain.len() <= max_length,
+        refusal(Alert::BadCertificate, "the peer's chain is too long"),
+    )?;
+    require(
+        all(chain, |entry| entry.extensions.is_empty()),
+        refusal(
+            Alert::UnsupportedExtension,
+            "a certificate entry has an extension that we did not offer",
+        ),
+    )?;
+    let key = validate(c, peer, chain)?;
     require(
         contains(schemes, scheme_of(profile, &key.kem)),
-        Alert::UnsupportedCertificate,
+        refused_chain(
+            Alert::UnsupportedCertificate,
+            "we did not offer the KEM of its key",
+        ),
     )?;
-    let owner = match peer {
-        Peer::Server(_) => Role::Server,
-        Peer::Client => Role::Client,
-    };
-    present(
-        encapsulate_to(c, profile, &owner, &key, coins),
-        Alert::BadCertificate,
+    Ok(key)
+}
+
+fn validate<B, C: Crypto<B>>(
+    c: &C,
+    peer: &Peer<B>,
+    chain: &List<CertificateEntry<B>>,
+) -> Result<PublicKey<B>, Refusal> {
+    match c.validate_chain(peer, chain) {
+        Ok(key) => Ok(key),
+        Err(alert) => Err(refused_chain(alert, "it fails path validation")),
+    }
+}
+
+/// SSs or SSc, by the role of the certified key's owner.
+pub fn challenge<B, C: Crypto<B>>(
+    c: &C,
+    profile: &Profile,
+    owner: &Role,
+    key: &PublicKey<B>,
+    coins: &B,
+) -> Result<Encapsulation<B>, Refusal> {
+    valid(
+        encapsulate_to(c, profile, owner, key, coins),
+        refused_chain(Alert::BadCertificate, "its KEM public key is invalid"),
     )
 }
 
@@ -78,11 +104,11 @@ pub fn open_ciphertext<B, C: Crypto<B>>(
     owner: &Role,
     identity: &Identity<B>,
     ciphertext: &B,
-) -> Result<B, Alert> {
+) -> Result<B, Refusal> {
     let kem = &identity.public_key.kem;
-    present(
+    valid(
         decapsulate_as(c, profile, owner, kem, &identity.private_key, ciphertext),
-        Alert::IllegalParameter,
+        illegal_parameter("the encapsulation to our key is invalid"),
     )
 }
 
@@ -92,7 +118,10 @@ pub fn open_encapsulation<B, C: Crypto<B>>(
     owner: &Role,
     identity: &Identity<B>,
     message: &KemEncapsulation<B>,
-) -> Result<B, Alert> {
-    require_no_context(c, &message.context)?;
+) -> Result<B, Refusal> {
+    require(
+        is_empty(c, &message.context),
+        illegal_parameter("KEMEncapsulation has the wrong request context"),
+    )?;
     open_ciphertext(c, profile, owner, identity, &message.encapsulation)
 }

@@ -57,32 +57,31 @@ pub enum Place {
     Elsewhere,
 }
 
-/// The extensions that have a meaning in each place. ClientHello may carry all that we know.
-pub fn permitted(profile: &Profile, place: &Place) -> List<u16> {
+/// Whether an extension has a meaning in a place. ClientHello may carry all that we know.
+pub fn is_permitted(profile: &Profile, place: &Place, code: u16) -> bool {
+    let is_pdk = code == profile.stored_auth_key || code == profile.early_auth;
+    let negotiates = code == SUPPORTED_VERSIONS || code == KEY_SHARE;
+    let is_parameter = code == SERVER_NAME || code == SUPPORTED_GROUPS || code == ALPN;
+    let lists_algorithms = code == SIGNATURE_ALGORITHMS || code == SIGNATURE_ALGORITHMS_CERT;
+    let is_early_data = code == EARLY_DATA;
     match place {
-        Place::ClientHello => List::of(SERVER_NAME)
-            .push(SUPPORTED_GROUPS)
-            .push(SIGNATURE_ALGORITHMS)
-            .push(SIGNATURE_ALGORITHMS_CERT)
-            .push(ALPN)
-            .push(SUPPORTED_VERSIONS)
-            .push(COOKIE)
-            .push(KEY_SHARE)
-            .push(profile.stored_auth_key)
-            .push(profile.early_auth)
-            .push(EARLY_DATA),
-        Place::HelloRetryRequest => List::of(SUPPORTED_VERSIONS).push(KEY_SHARE).push(COOKIE),
-        Place::ServerHello => List::of(SUPPORTED_VERSIONS)
-            .push(KEY_SHARE)
-            .push(profile.stored_auth_key)
-            .push(profile.early_auth)
-            .push_if(profile.early_data_in_server_hello, EARLY_DATA),
-        Place::EncryptedExtensions => List::of(SERVER_NAME)
-            .push(SUPPORTED_GROUPS)
-            .push(ALPN)
-            .push_if(!profile.early_data_in_server_hello, EARLY_DATA),
-        Place::CertificateRequest => List::of(SIGNATURE_ALGORITHMS).push(SIGNATURE_ALGORITHMS_CERT),
-        Place::Elsewhere => List::empty(),
+        Place::ClientHello => {
+            is_pdk
+                || negotiates
+                || is_parameter
+                || lists_algorithms
+                || is_early_data
+                || code == COOKIE
+        }
+        Place::HelloRetryRequest => negotiates || code == COOKIE,
+        Place::ServerHello => {
+            negotiates || is_pdk || (is_early_data && profile.early_data_in_server_hello)
+        }
+        Place::EncryptedExtensions => {
+            is_parameter || (is_early_data && !profile.early_data_in_server_hello)
+        }
+        Place::CertificateRequest => lists_algorithms,
+        Place::Elsewhere => false,
     }
 }
 
@@ -101,84 +100,84 @@ pub fn algorithm_extensions<B>(
     )
 }
 
-pub fn cookie_extension<B: Clone>(cookie: &Option<B>) -> List<Entry<Body<B>>> {
+pub fn cookie_extension<B: Clone>(cookie: Option<&B>) -> List<Entry<Body<B>>> {
     match cookie {
         Some(cookie) => List::of(extension(COOKIE, Body::Cookie(copy(cookie)))),
         None => List::empty(),
     }
 }
 
-pub fn has<B: Clone>(extensions: &List<Entry<Body<B>>>, code: u16) -> bool {
+pub fn has<B>(extensions: &List<Entry<Body<B>>>, code: u16) -> bool {
     is_present(&lookup(extensions, code))
 }
 
-pub fn host_name<B: Clone>(extensions: &List<Entry<Body<B>>>) -> Option<B> {
+pub fn host_name<B>(extensions: &List<Entry<Body<B>>>) -> Option<&B> {
     match lookup(extensions, SERVER_NAME) {
         Some(Body::HostName(name)) => Some(name),
         _ => None,
     }
 }
 
-pub fn selected<B: Clone>(extensions: &List<Entry<Body<B>>>, code: u16) -> Option<u16> {
+pub fn selected<B>(extensions: &List<Entry<Body<B>>>, code: u16) -> Option<u16> {
     match lookup(extensions, code) {
-        Some(Body::Code(choice)) => Some(choice),
+        Some(Body::Code(choice)) => Some(*choice),
         _ => None,
     }
 }
 
-pub fn listed<B: Clone>(extensions: &List<Entry<Body<B>>>, code: u16) -> Option<List<u16>> {
+pub fn listed<B>(extensions: &List<Entry<Body<B>>>, code: u16) -> Option<&List<u16>> {
     match lookup(extensions, code) {
         Some(Body::Codes(choices)) => Some(choices),
         _ => None,
     }
 }
 
-pub fn versions<B: Clone>(extensions: &List<Entry<Body<B>>>) -> Option<List<u16>> {
+pub fn versions<B>(extensions: &List<Entry<Body<B>>>) -> Option<&List<u16>> {
     match lookup(extensions, SUPPORTED_VERSIONS) {
         Some(Body::Versions(versions)) => Some(versions),
         _ => None,
     }
 }
 
-pub fn protocols<B: Clone>(extensions: &List<Entry<Body<B>>>) -> Option<List<B>> {
+pub fn protocols<B>(extensions: &List<Entry<Body<B>>>) -> Option<&List<B>> {
     match lookup(extensions, ALPN) {
         Some(Body::Protocols(protocols)) => Some(protocols),
         _ => None,
     }
 }
 
-pub fn protocol<B: Clone>(extensions: &List<Entry<Body<B>>>) -> Option<B> {
+pub fn protocol<B>(extensions: &List<Entry<Body<B>>>) -> Option<&B> {
     match lookup(extensions, ALPN) {
         Some(Body::Protocol(protocol)) => Some(protocol),
         _ => None,
     }
 }
 
-pub fn cookie<B: Clone>(extensions: &List<Entry<Body<B>>>) -> Option<B> {
+pub fn cookie<B>(extensions: &List<Entry<Body<B>>>) -> Option<&B> {
     match lookup(extensions, COOKIE) {
         Some(Body::Cookie(cookie)) => Some(cookie),
         _ => None,
     }
 }
 
-pub fn key_shares<B: Clone>(extensions: &List<Entry<Body<B>>>) -> Option<List<Entry<B>>> {
+pub fn key_shares<B>(extensions: &List<Entry<Body<B>>>) -> Option<&List<Entry<B>>> {
     match lookup(extensions, KEY_SHARE) {
         Some(Body::KeyShares(shares)) => Some(shares),
         _ => None,
     }
 }
 
-pub fn key_share<B: Clone>(extensions: &List<Entry<Body<B>>>) -> Option<Entry<B>> {
+pub fn key_share<B>(extensions: &List<Entry<Body<B>>>) -> Option<&Entry<B>> {
     match lookup(extensions, KEY_SHARE) {
         Some(Body::KeyShare(share)) => Some(share),
         _ => None,
     }
 }
 
-pub fn stored_key<B: Clone>(
-    extensions: &List<Entry<Body<B>>>,
+pub fn stored_key<'a, B>(
+    extensions: &'a List<Entry<Body<B>>>,
     profile: &Profile,
-) -> Option<StoredKey<B>> {
+) -> Option<&'a StoredKey<B>> {
     match lookup(extensions, profile.stored_auth_key) {
         Some(Body::StoredKey(stored)) => Some(stored),
         _ => None,

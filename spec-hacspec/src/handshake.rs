@@ -1,12 +1,13 @@
 //! What both roles carry from step to step, and the moves that both make.
 
-use crate::alert::{Alert, present, require};
+use crate::alert::{Alert, Refusal, illegal_parameter, internal_error, present, refusal, require};
 use crate::base::copy;
 use crate::base::list::{Entry, List, all_distinct, codes};
-use crate::crypto::{Crypto, PublicKey};
+use crate::crypto::Crypto;
 use crate::extension::Body;
 use crate::key_schedule::{
-    Label, Role, derive_secret, early_secret, finished_key, next_secret, verify_data, zero,
+    Label, Role, derive_secret, early_secret, empty_transcript, finished_key, hash, next_secret,
+    verify_data, zero,
 };
 use crate::message::{CertificateEntry, Message};
 use crate::output::{Epoch, Output, SecretName, TrafficKey};
@@ -20,11 +21,15 @@ pub struct Session<B> {
     pub retried: bool,
     /// PDK, as opposed to the full handshake.
     pub stored_key_accepted: bool,
+    /// In the ClientHello that was answered.
+    pub early_data_offered: bool,
     pub early_data_accepted: bool,
     /// Whether SSc is in the Main secret (P5).
     pub client_authenticated: bool,
     pub server_name: Option<B>,
     pub protocol: Option<B>,
+    /// The long-term public key that we authenticate with.
+    pub own_key: Option<B>,
     /// Empty for an anonymous client, and for a server whose key was stored.
     pub peer_chain: List<CertificateEntry<B>>,
 }
@@ -33,91 +38,100 @@ pub struct Session<B> {
 #[cfg_attr(not(hax), derive(Clone, Debug, PartialEq, Eq))]
 pub struct Progress<B> {
     pub session: Session<B>,
-    /// Every handshake message so far, as it was sent.
-    pub transcript: List<B>,
+    /// The running hash of every handshake message so far, as it was sent.
+    pub transcript: B,
     /// The latest of the Handshake, Authenticated Handshake and Main secrets.
     pub secret: B,
     /// `c hs traffic`, which 0-RTT data keeps waiting until EndOfEarlyData.
     pub client_handshake_key: TrafficKey<B>,
 }
 
-/// A long-term key with its certificate chain, leaf first.
-#[cfg_attr(not(hax), derive(Clone, Debug, PartialEq, Eq))]
-pub struct Identity<B> {
-    pub chain: List<CertificateEntry<B>>,
-    pub public_key: PublicKey<B>,
-    pub private_key: B,
-}
-
 /// A message of our own that does not fit its encoding is our fault.
-pub fn encode<B, C: Crypto<B>>(c: &C, profile: &Profile, message: &Message<B>) -> Result<B, Alert> {
-    present(c.encode(profile, message), Alert::InternalError)
+pub fn encode<B, C: Crypto<B>>(
+    c: &C,
+    profile: &Profile,
+    message: &Message<B>,
+) -> Result<B, Refusal> {
+    present(
+        c.encode(profile, message),
+        internal_error("a message of ours is too large"),
+    )
 }
 
-pub fn record<B: Clone>(progress: Progress<B>, message: &B) -> Progress<B> {
+pub fn record<B, C: Crypto<B>>(c: &C, progress: Progress<B>, message: &B) -> Progress<B> {
     Progress {
-        transcript: progress.transcript.push(copy(message)),
+        transcript: c.absorb(progress.transcript, message),
         ..progress
     }
 }
 
 /// Encodes a message, adds it to the transcript and sends it.
-pub fn send<B: Clone, C: Crypto<B>>(
+pub fn send<B, C: Crypto<B>>(
     c: &C,
     profile: &Profile,
     progress: Progress<B>,
     epoch: Epoch,
     message: &Message<B>,
-) -> Result<(Progress<B>, List<Output<B>>), Alert> {
+) -> Result<(Progress<B>, List<Output<B>>), Refusal> {
     let raw = encode(c, profile, message)?;
-    Ok((record(progress, &raw), List::of(Output::Send(epoch, raw))))
+    Ok((
+        record(c, progress, &raw),
+        List::of(Output::Send(epoch, raw)),
+    ))
 }
 
-pub fn accept<B: Clone>(name: SecretName, secret: &B) -> List<Output<B>> {
-    List::of(Output::Secret(name, copy(secret)))
+pub fn accept<B: Clone>(name: SecretName, secret: &B) -> Output<B> {
+    Output::Secret(name, copy(secret))
 }
 
-/// RFC 9846, section 4.3: no extension occurs twice.
-pub fn require_distinct<B>(extensions: &List<Entry<Body<B>>>) -> Result<(), Alert> {
-    require(all_distinct(&codes(extensions)), Alert::IllegalParameter)
+/// RFC 9846, section 4.3.
+pub fn require_distinct<B>(extensions: &List<Entry<Body<B>>>) -> Result<(), Refusal> {
+    require(
+        all_distinct(codes(extensions)),
+        illegal_parameter("an extension occurs twice"),
+    )
 }
 
-/// RFC 9846, section 4.1: what stands for the first ClientHello after HelloRetryRequest.
-pub fn message_hash<B, C: Crypto<B>>(
+/// RFC 9846, section 4.1: the transcript through HelloRetryRequest, in which a hash stands for the
+/// first ClientHello.
+pub fn retried_transcript<B, C: Crypto<B>>(
     c: &C,
     profile: &Profile,
     suite: u16,
-    transcript: &List<B>,
-) -> Result<B, Alert> {
-    encode(
+    first_hello: &B,
+    request: &B,
+) -> Result<B, Refusal> {
+    let stand_in = encode(
         c,
         profile,
-        &Message::MessageHash(c.digest(&hash_of(suite), transcript)),
-    )
+        &Message::MessageHash(hash(c, suite, first_hello)),
+    )?;
+    Ok(c.absorb(c.absorb(empty_transcript(c, suite), &stand_in), request))
 }
 
 /// Derives and accepts a secret.
 pub fn derive<B: Clone, C: Crypto<B>>(
     c: &C,
     suite: u16,
-    secret: &B,
+    stage: &B,
     label: Label,
-    transcript: &List<B>,
+    transcript_hash: &B,
 ) -> (B, List<Output<B>>) {
-    let derived = derive_secret(c, suite, secret, &label, transcript);
-    let outputs = accept(SecretName::Derived(label), &derived);
+    let derived = derive_secret(c, suite, stage, &label, transcript_hash);
+    let outputs = List::of(accept(SecretName::Derived(label), &derived));
     (derived, outputs)
 }
 
-/// Derives and accepts a traffic secret from the latest stage, over the transcript so far.
+/// Derives and accepts a traffic secret.
 pub fn traffic_key<B: Clone, C: Crypto<B>>(
     c: &C,
-    progress: &Progress<B>,
+    suite: u16,
+    stage: &B,
     epoch: Epoch,
     label: Label,
+    transcript_hash: &B,
 ) -> (TrafficKey<B>, List<Output<B>>) {
-    let suite = progress.session.suite;
-    let (secret, outputs) = derive(c, suite, &progress.secret, label, &progress.transcript);
+    let (secret, outputs) = derive(c, suite, stage, label, transcript_hash);
     (
         TrafficKey {
             epoch,
@@ -128,43 +142,30 @@ pub fn traffic_key<B: Clone, C: Crypto<B>>(
     )
 }
 
-/// P9: the key of the early Certificate. `hello` is ClientHello alone.
+/// P9: the key of the early Certificate, over the hash of ClientHello alone.
 pub fn early_handshake_key<B: Clone, C: Crypto<B>>(
     c: &C,
     suite: u16,
     ss_s: &B,
-    hello: &List<B>,
+    hello_hash: &B,
 ) -> (TrafficKey<B>, List<Output<B>>) {
     let early = early_secret(c, suite, ss_s);
-    let (secret, outputs) = derive(c, suite, &early, Label::ClientEarlyHandshakeTraffic, hello);
-    (
-        TrafficKey {
-            epoch: Epoch::EarlyHandshake,
-            suite,
-            secret,
-        },
-        outputs,
-    )
+    let label = Label::ClientEarlyHandshakeTraffic;
+    traffic_key(c, suite, &early, Epoch::EarlyHandshake, label, hello_hash)
 }
 
-/// The key of 0-RTT data, and the early exporter secret. `hello` is ClientHello alone.
+/// The key of 0-RTT data, and the early exporter secret, over the hash of ClientHello alone.
 pub fn early_data_key<B: Clone, C: Crypto<B>>(
     c: &C,
     suite: u16,
     ss_s: &B,
-    hello: &List<B>,
+    hello_hash: &B,
 ) -> (TrafficKey<B>, List<Output<B>>) {
     let early = early_secret(c, suite, ss_s);
-    let (secret, traffic) = derive(c, suite, &early, Label::ClientEarlyTraffic, hello);
-    let (_, exporter) = derive(c, suite, &early, Label::EarlyExporter, hello);
-    (
-        TrafficKey {
-            epoch: Epoch::EarlyData,
-            suite,
-            secret,
-        },
-        traffic.concat(exporter),
-    )
+    let label = Label::ClientEarlyTraffic;
+    let (key, traffic) = traffic_key(c, suite, &early, Epoch::EarlyData, label, hello_hash);
+    let (_, exporter) = derive(c, suite, &early, Label::EarlyExporter, hello_hash);
+    (key, traffic.concat(exporter))
 }
 
 /// The Early and Handshake secrets, and `s hs traffic`. `transcript` ends with ServerHello, and
@@ -172,42 +173,42 @@ pub fn early_data_key<B: Clone, C: Crypto<B>>(
 pub fn enter_handshake<B: Clone, C: Crypto<B>>(
     c: &C,
     session: Session<B>,
-    transcript: List<B>,
+    transcript: B,
     early_input: &B,
     ss_e: &B,
 ) -> (Progress<B>, TrafficKey<B>, List<Output<B>>) {
     let suite = session.suite;
     let early = early_secret(c, suite, early_input);
     let secret = next_secret(c, suite, &early, ss_e);
-    let (client, client_accepted) = derive(
+    let hash = c.digest(&transcript);
+    let (client, client_accepted) = traffic_key(
         c,
         suite,
         &secret,
+        Epoch::Handshake,
         Label::ClientHandshakeTraffic,
-        &transcript,
+        &hash,
     );
-    let outputs = accept(SecretName::Early, &early)
-        .concat(accept(SecretName::SSe, ss_e))
-        .concat(accept(SecretName::Handshake, &secret))
-        .concat(client_accepted);
-    let client_handshake_key = TrafficKey {
-        epoch: Epoch::Handshake,
+    let (server, server_accepted) = traffic_key(
+        c,
         suite,
-        secret: client,
-    };
+        &secret,
+        Epoch::Handshake,
+        Label::ServerHandshakeTraffic,
+        &hash,
+    );
+    let outputs = List::of(accept(SecretName::Early, &early))
+        .push(accept(SecretName::SSe, ss_e))
+        .push(accept(SecretName::Handshake, &secret))
+        .concat(client_accepted)
+        .concat(server_accepted);
     let progress = Progress {
         session,
         transcript,
         secret,
-        client_handshake_key,
+        client_handshake_key: client,
     };
-    let (server_key, server_accepted) = traffic_key(
-        c,
-        &progress,
-        Epoch::Handshake,
-        Label::ServerHandshakeTraffic,
-    );
-    (progress, server_key, outputs.concat(server_accepted))
+    (progress, server, outputs)
 }
 
 /// The Authenticated Handshake secret, and both its keys. The transcript ends with the client's
@@ -218,30 +219,36 @@ pub fn enter_authenticated<B: Clone, C: Crypto<B>>(
     progress: Progress<B>,
     ss_s: &B,
 ) -> (Progress<B>, List<Output<B>>) {
-    let secret = next_secret(c, progress.session.suite, &progress.secret, ss_s);
-    let progress = Progress { secret, ..progress };
+    let suite = progress.session.suite;
+    let secret = next_secret(c, suite, &progress.secret, ss_s);
+    let hash = c.digest(&progress.transcript);
     let (client, client_accepted) = traffic_key(
         c,
-        &progress,
+        suite,
+        &secret,
         Epoch::AuthenticatedHandshake,
         Label::ClientAuthenticatedTraffic,
+        &hash,
     );
     let (server, server_accepted) = traffic_key(
         c,
-        &progress,
+        suite,
+        &secret,
         Epoch::AuthenticatedHandshake,
         Label::ServerAuthenticatedTraffic,
+        &hash,
     );
-    let keys = match role {
-        Role::Client => List::of(Output::WriteKey(client)).push(Output::ReadKey(server)),
-        Role::Server => List::of(Output::WriteKey(server)).push(Output::ReadKey(client)),
+    let (own, peer) = match role {
+        Role::Client => (client, server),
+        Role::Server => (server, client),
     };
-    let outputs = accept(SecretName::SSs, ss_s)
-        .concat(accept(SecretName::AuthenticatedHandshake, &progress.secret))
+    let outputs = List::of(accept(SecretName::SSs, ss_s))
+        .push(accept(SecretName::AuthenticatedHandshake, &secret))
         .concat(client_accepted)
         .concat(server_accepted)
-        .concat(keys);
-    (progress, outputs)
+        .push(Output::WriteKey(own))
+        .push(Output::ReadKey(peer));
+    (Progress { secret, ..progress }, outputs)
 }
 
 /// The Main secret. P5: only here does a client come to count as authenticated.
@@ -252,23 +259,14 @@ pub fn enter_main<B: Clone, C: Crypto<B>>(
 ) -> (Progress<B>, List<Output<B>>) {
     let suite = progress.session.suite;
     let (client_authenticated, outputs, input) = match ss_c {
-        Some(ss_c) => (true, accept(SecretName::SSc, &ss_c), ss_c),
+        Some(ss_c) => (true, List::of(accept(SecretName::SSc, &ss_c)), ss_c),
         None => (false, List::empty(), zero(c, suite)),
     };
-    let secret = next_secret(c, suite, &progress.secret, &input);
-    let outputs = outputs.concat(accept(SecretName::Main, &secret));
-    let session = Session {
-        client_authenticated,
-        ..progress.session
-    };
-    (
-        Progress {
-            session,
-            secret,
-            ..progress
-        },
-        outputs,
-    )
+    let mut progress = progress;
+    progress.secret = next_secret(c, suite, &progress.secret, &input);
+    progress.session.client_authenticated = client_authenticated;
+    let outputs = outputs.push(accept(SecretName::Main, &progress.secret));
+    (progress, outputs)
 }
 
 /// `progress.secret` is the Main secret.
@@ -278,15 +276,13 @@ pub fn send_finished<B: Clone, C: Crypto<B>>(
     sender: Role,
     epoch: Epoch,
     progress: Progress<B>,
-) -> Result<(Progress<B>, List<Output<B>>), Alert> {
+) -> Result<(Progress<B>, List<Output<B>>), Refusal> {
     let suite = progress.session.suite;
     let key = finished_key(c, profile, suite, &progress.secret, &sender);
     let finished = Message::Finished(verify_data(c, suite, &key, &progress.transcript));
     let (progress, sent) = send(c, profile, progress, epoch, &finished)?;
-    Ok((
-        progress,
-        accept(SecretName::FinishedKey(sender), &key).concat(sent),
-    ))
+    let accepted = accept(SecretName::FinishedKey(sender), &key);
+    Ok((progress, List::of(accepted).concat(sent)))
 }
 
 /// `progress.secret` is the Main secret, and the transcript does not yet hold this Finished.
@@ -296,14 +292,17 @@ pub fn verify_finished<B: Clone, C: Crypto<B>>(
     sender: Role,
     progress: &Progress<B>,
     received: &B,
-) -> Result<List<Output<B>>, Alert> {
+) -> Result<List<Output<B>>, Refusal> {
     let suite = progress.session.suite;
     require(
         c.has_hash_length(&hash_of(suite), received),
-        Alert::DecodeError,
+        refusal(Alert::DecodeError, "Finished has the wrong length"),
     )?;
     let key = finished_key(c, profile, suite, &progress.secret, &sender);
     let expected = verify_data(c, suite, &key, &progress.transcript);
-    require(c.equal(received, &expected), Alert::DecryptError)?;
-    Ok(accept(SecretName::FinishedKey(sender), &key))
+    require(
+        c.equal(received, &expected),
+        refusal(Alert::DecryptError, "the peer's Finished is wrong"),
+    )?;
+    Ok(List::of(accept(SecretName::FinishedKey(sender), &key)))
 }

@@ -9,9 +9,7 @@
 //! ```
 
 use crate::base::bytes::Bytes;
-use crate::base::copy;
-use crate::base::list::List;
-use crate::crypto::{Crypto, Encapsulation, PublicKey, empty};
+use crate::crypto::{Crypto, Encapsulation, KemError, PublicKey, empty};
 use crate::profile::{AuthSecret, Kem, Profile, TLS_AES_128_GCM_SHA256, hash_length, hash_of};
 
 #[cfg_attr(not(hax), derive(Clone, Copy, Debug, PartialEq, Eq))]
@@ -73,21 +71,25 @@ fn expand<B, C: Crypto<B>>(c: &C, suite: u16, secret: &B, label: &Bytes, context
     c.expand_label(&hash, secret, label, context, hash_length(&hash))
 }
 
-/// Derive-Secret (RFC 9846, section 7.1).
+/// The running hash of a transcript that is still empty.
+pub fn empty_transcript<B, C: Crypto<B>>(c: &C, suite: u16) -> B {
+    c.start_hash(&hash_of(suite))
+}
+
+/// The suite's hash of one string.
+pub fn hash<B, C: Crypto<B>>(c: &C, suite: u16, bytes: &B) -> B {
+    c.digest(&c.absorb(empty_transcript(c, suite), bytes))
+}
+
+/// Derive-Secret (RFC 9846, section 7.1), given the hash of its messages.
 pub fn derive_secret<B, C: Crypto<B>>(
     c: &C,
     suite: u16,
     secret: &B,
     label: &Label,
-    transcript: &List<B>,
+    transcript_hash: &B,
 ) -> B {
-    expand(
-        c,
-        suite,
-        secret,
-        &label_text(label),
-        &c.digest(&hash_of(suite), transcript),
-    )
+    expand(c, suite, secret, &label_text(label), transcript_hash)
 }
 
 /// The Early secret. `input` is SSs in PDK, and `0` in the full handshake.
@@ -97,7 +99,8 @@ pub fn early_secret<B, C: Crypto<B>>(c: &C, suite: u16, input: &B) -> B {
 
 /// The secret of the next stage, with `input` mixed in.
 pub fn next_secret<B, C: Crypto<B>>(c: &C, suite: u16, secret: &B, input: &B) -> B {
-    let salt = derive_secret(c, suite, secret, &Label::Derived, &List::empty());
+    let nothing = c.digest(&empty_transcript(c, suite));
+    let salt = derive_secret(c, suite, secret, &Label::Derived, &nothing);
     c.extract(&hash_of(suite), &salt, input)
 }
 
@@ -116,15 +119,9 @@ pub fn finished_key<B, C: Crypto<B>>(
     expand(c, suite, main, label, &empty(c))
 }
 
-/// `transcript` is every message before this Finished.
-pub fn verify_data<B, C: Crypto<B>>(
-    c: &C,
-    suite: u16,
-    finished_key: &B,
-    transcript: &List<B>,
-) -> B {
-    let hash = hash_of(suite);
-    c.hmac(&hash, finished_key, &c.digest(&hash, transcript))
+/// `transcript` has absorbed every message before this Finished.
+pub fn verify_data<B, C: Crypto<B>>(c: &C, suite: u16, finished_key: &B, transcript: &B) -> B {
+    c.hmac(&hash_of(suite), finished_key, &c.digest(transcript))
 }
 
 /// RFC 9846, section 7.2.
@@ -158,7 +155,7 @@ pub fn traffic_keys<B, C: Crypto<B>>(c: &C, suite: u16, secret: &B) -> (B, B) {
 }
 
 /// TLS-Exporter (RFC 9846, section 7.5). `secret` is `exp master` or `e exp master`.
-pub fn exported_key<B: Clone, C: Crypto<B>>(
+pub fn exported_key<B, C: Crypto<B>>(
     c: &C,
     suite: u16,
     secret: &B,
@@ -166,11 +163,11 @@ pub fn exported_key<B: Clone, C: Crypto<B>>(
     context: &B,
     length: u16,
 ) -> B {
-    let hash = hash_of(suite);
-    let labelled = expand(c, suite, secret, label, &c.digest(&hash, &List::empty()));
-    let context = c.digest(&hash, &List::of(copy(context)));
+    let nothing = c.digest(&empty_transcript(c, suite));
+    let labelled = expand(c, suite, secret, label, &nothing);
+    let context = hash(c, suite, context);
     c.expand_label(
-        &hash,
+        &hash_of(suite),
         &labelled,
         &label_text(&Label::Exporter),
         &context,
@@ -203,10 +200,10 @@ pub fn encapsulate_to<B, C: Crypto<B>>(
     owner: &Role,
     key: &PublicKey<B>,
     coins: &B,
-) -> Option<Encapsulation<B>> {
+) -> Result<Encapsulation<B>, KemError> {
     let plain = c.encapsulate(key, coins)?;
     let secret = auth_secret(c, profile, owner, &key.kem, plain.secret);
-    Some(Encapsulation {
+    Ok(Encapsulation {
         ciphertext: plain.ciphertext,
         secret,
     })
@@ -220,7 +217,7 @@ pub fn decapsulate_as<B, C: Crypto<B>>(
     kem: &Kem,
     private_key: &B,
     ciphertext: &B,
-) -> Option<B> {
+) -> Result<B, KemError> {
     let plain = c.decapsulate(kem, private_key, ciphertext)?;
-    Some(auth_secret(c, profile, owner, kem, plain))
+    Ok(auth_secret(c, profile, owner, kem, plain))
 }

@@ -18,6 +18,18 @@ pub enum Epoch {
     Application,
 }
 
+/// Where an epoch stands in the order in which a party goes through them.
+pub fn rank(epoch: &Epoch) -> u8 {
+    match epoch {
+        Epoch::Plaintext => 0,
+        Epoch::EarlyHandshake => 1,
+        Epoch::EarlyData => 2,
+        Epoch::Handshake => 3,
+        Epoch::AuthenticatedHandshake => 4,
+        Epoch::Application => 5,
+    }
+}
+
 #[cfg_attr(not(hax), derive(Clone, Copy, Debug, PartialEq, Eq))]
 pub enum SecretName {
     SSe,

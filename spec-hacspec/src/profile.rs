@@ -47,6 +47,8 @@ pub enum Kem {
     MlKem768,
     MlKem1024,
     MlKem768X25519,
+    /// Any other, by its value in `signature_algorithms` and its HPKE identifier.
+    Other(u16, u16),
 }
 
 /// How SSs and SSc come from the KEM's shared secret.
@@ -133,10 +135,11 @@ pub fn scheme_of(profile: &Profile, kem: &Kem) -> u16 {
         Kem::MlKem768 => profile.mlkem768,
         Kem::MlKem1024 => profile.mlkem1024,
         Kem::MlKem768X25519 => profile.mlkem768_x25519,
+        Kem::Other(scheme, _) => *scheme,
     }
 }
 
-/// Every authentication KEM, in the default order of preference.
+/// Every named authentication KEM, in the default order of preference.
 pub fn all_schemes(profile: &Profile) -> List<u16> {
     List::of(profile.mlkem768)
         .push(profile.mlkem1024)

@@ -8,7 +8,7 @@ open kemtls_spec base.bytes codec.vectors
 
 noncomputable def readHkdfLabel (info : Bytes) : Maybe (Bytes × Bytes × u16) :=
   (takeU16 info).andThen fun length =>
-  (take_opaque.fn 7 MAX_8 length._1).andThen fun label =>
+  (take_opaque.fn 6 MAX_8 length._1).andThen fun label =>
   (take_opaque.fn 0 MAX_8 label._1).andThen fun context =>
     .Some (label._0.drop "tls13 ".length, context._0, length._0)
 

@@ -79,7 +79,9 @@ partial def specialize (code : Expr) (variables : Array Expr)
   let .forallE name type _ binder ← inferType code | k variables code
   if binder.isInstImplicit then specialize (code.app (← synthInstance type)) variables k
   else if name == `C then specialize (code.app (← mkAppM ``Primitives #[variables[0]!])) variables k
-  else if name == `H then specialize (code.app (mkConst ``HkdfPrimitives)) variables k
+  else if name == `H then
+    let secret := variables[0]?.getD (mkConst ``kemtls_spec.base.bytes.Bytes)
+    specialize (code.app (← mkAppM ``HkdfPrimitives #[secret])) variables k
   else withLocalDecl name (if type.isSort then .implicit else .default) type fun parameter =>
     specialize (code.app parameter) (variables.push parameter) k
 

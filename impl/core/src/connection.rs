@@ -1,37 +1,33 @@
 //! A connection of either role, as a machine that takes and gives bytes.
 
-use alloc::boxed::Box;
+use alloc::sync::Arc;
 use core::{fmt, mem};
 
-use crate::receive::{Handshake, Receiver};
-use crate::record::{APPLICATION_DATA, Inbox};
-use crate::session::{PeerCredential, Session};
-use crate::{
-    Alert, CipherSuite, Credential, EarlyDataStatus, Error, NamedGroup, Peer, Replayable, Stage,
-    State, Variant,
+use kemtls_api::pki_types::ServerName;
+use kemtls_api::{
+    Alert, CipherSuite, ClientConfig, Credential, EarlyDataStatus, Error, NamedGroup, Peer,
+    Replayable, ServerConfig, State, Variant,
 };
+use kemtls_spec::endpoint::Input;
+use kemtls_spec::output::Epoch;
+
+use crate::inbox::Inbox;
+use crate::machine::Machine;
+use crate::status::PeerCredential;
 
 /// A KEMTLS connection that does no I/O.
 ///
 /// Give it what the transport receives with [`read_tls`](Self::read_tls), and send what
 /// [`pending_tls`](Self::pending_tls) holds, also after an error: that is the alert.
 pub struct Connection {
-    session: Session,
+    machine: Machine,
     inbox: Inbox,
-    receiver: Receiver,
-    error: Option<Box<Error>>,
 }
 
 impl Connection {
-    pub(crate) fn new(session: Session, handshake: Box<dyn Handshake>) -> Self {
-        let mut receiver = Receiver::default();
-        receiver.handshake = Some(handshake);
-        Self {
-            session,
-            inbox: Inbox::default(),
-            receiver,
-            error: None,
-        }
+    fn new(machine: Machine) -> Self {
+        let inbox = Inbox::default();
+        Self { machine, inbox }
     }
 
     /// Processes all of `bytes`, however they are cut. An error is final.
@@ -39,73 +35,42 @@ impl Connection {
     /// Data is buffered until it is read: call this only while [`wants_read`](Self::wants_read)
     /// to keep memory bounded.
     pub fn read_tls(&mut self, bytes: &[u8]) -> Result<(), Error> {
-        self.check_alive()?;
+        self.machine.check_alive()?;
         let result = self.read_records(bytes);
         self.inbox.release();
-        self.settle(result)
+        result
     }
 
     fn read_records(&mut self, mut bytes: &[u8]) -> Result<(), Error> {
-        if self.session.state == State::Connected && !self.receiver.closed {
+        if self.state() == State::Connected && !self.peer_closed() {
             self.inbox.reserve(bytes.len());
         }
-        while !self.receiver.closed {
-            let Some((header, body)) = self.inbox.next_record(self.session.common(), &mut bytes)?
-            else {
+        while !self.peer_closed()
+            && let Some(raw) = self.inbox.header(&mut bytes)
+        {
+            let header = self.machine.read_header(&raw)?;
+            let Some(body) = self.inbox.body(header.length, &mut bytes) else {
                 break;
             };
-            let data_len = self.receiver.record(&mut self.session, header, body)?;
-            self.inbox.keep(data_len);
+            let data = self.machine.read_record(header, &raw, body)?;
+            self.inbox.keep(data);
         }
         Ok(())
     }
 
     /// Reports the end of the transport's input: [`Error::Truncated`], unless `close_notify` came.
     pub fn read_eof(&mut self) -> Result<(), Error> {
-        self.check_alive()?;
-        self.settle(if self.receiver.closed {
-            Ok(())
-        } else {
-            Err(Error::Truncated)
-        })
-    }
-
-    fn check_alive(&self) -> Result<(), Error> {
-        self.error().cloned().map_or(Ok(()), Err)
-    }
-
-    /// On an error, sends the alert and forgets every key.
-    fn settle(&mut self, result: Result<(), Error>) -> Result<(), Error> {
-        result.inspect_err(|error| {
-            if let Some(alert) = error.alert() {
-                self.session.send_alert(alert);
-            }
-            if self.session.state != State::Connected {
-                if self.client_is_unproven() {
-                    self.receiver.early_data.clear();
-                }
-                self.session.negotiated.peer = PeerCredential::None;
-            }
-            self.session.write_closed = true;
-            (
-                self.session.read_key,
-                self.session.write_key,
-                self.session.exporter,
-            ) = (None, None, None);
-            self.receiver.handshake = None;
-            self.session.enter(State::Failed);
-            self.error = Some(Box::new(error.clone()));
-        })
+        self.machine.give(Input::EndOfStream)
     }
 
     /// The bytes that wait to be sent.
     pub fn pending_tls(&self) -> &[u8] {
-        self.session.outbox.pending()
+        self.machine.outbox.pending()
     }
 
     /// Reports that the first `count` pending bytes were sent.
     pub fn consume_tls(&mut self, count: usize) {
-        self.session.outbox.consume(count);
+        self.machine.outbox.consume(count);
     }
 
     /// Whether bytes wait to be sent.
@@ -115,7 +80,7 @@ impl Connection {
 
     /// Whether more input is welcome: the peer may still send, and all its data has been read.
     pub fn wants_read(&self) -> bool {
-        self.error.is_none() && !self.receiver.closed && self.plaintext().is_empty()
+        self.error().is_none() && !self.peer_closed() && self.plaintext().is_empty()
     }
 
     /// The unread data. All of it came after the peer's Finished, so it cannot be a replay.
@@ -143,21 +108,12 @@ impl Connection {
     /// Data that came with a client's certificate is held until that client's Finished, and is
     /// dropped if the handshake fails: anyone can send a certificate.
     pub fn take_early_data(&mut self) -> Option<Replayable> {
-        if self.client_is_unproven() {
-            return None;
-        }
-        Some(mem::take(&mut self.receiver.early_data))
-            .filter(|data| !data.is_empty())
-            .map(Replayable)
-    }
-
-    fn client_is_unproven(&self) -> bool {
-        matches!(self.peer(), Peer::Implicit(Credential::Chain(_)))
+        Replayable::of(mem::take(&mut self.machine.early_data))
     }
 
     /// Writes to a peer whose Finished has been checked. `None` before that, and after closing.
     pub fn writer(&mut self) -> Option<Writer<'_>> {
-        let connected = self.session.state == State::Connected;
+        let connected = self.state() == State::Connected;
         self.implicit_writer().filter(|_| connected)
     }
 
@@ -165,38 +121,15 @@ impl Connection {
     ///
     /// This saves a round trip for the client of a full handshake and for a PDK server.
     pub fn implicit_writer(&mut self) -> Option<Writer<'_>> {
-        (self.session.write_stage().is_application() && !self.session.write_closed)
+        self.machine
+            .may_write(Epoch::Application)
             .then_some(Writer(self))
-    }
-
-    pub(crate) fn early_data_writer(&mut self) -> Option<EarlyDataWriter<'_>> {
-        let open =
-            self.session.write_stage() == Stage::ClientEarlyData && !self.session.write_closed;
-        open.then_some(EarlyDataWriter(self))
-    }
-
-    fn write(&mut self, data: &[u8]) -> Result<(), Error> {
-        self.check_alive()?;
-        let result = self.send_data(data);
-        self.settle(result)
-    }
-
-    /// A key wears out only after our Finished: 0-RTT data stops short of that.
-    fn send_data(&mut self, mut data: &[u8]) -> Result<(), Error> {
-        while !data.is_empty() {
-            if self.session.write_room() == 0 {
-                self.session.send_key_update(false)?;
-            }
-            let (now, later) = data.split_at(data.len().min(self.session.write_room()));
-            self.session.send_record(APPLICATION_DATA, now)?;
-            data = later;
-        }
-        Ok(())
     }
 
     /// Ends our output. The peer may go on sending.
     pub fn send_close_notify(&mut self) {
-        self.session.send_alert(Alert::CLOSE_NOTIFY);
+        // After a failure there is nothing to close.
+        _ = self.machine.give(Input::Close);
     }
 
     /// Moves to the next write key, and asks the peer to do the same, unless an earlier request is
@@ -212,15 +145,14 @@ impl Connection {
 
     fn send_key_update(&mut self, request_update: bool) -> Result<(), Error> {
         self.check_connected()?;
-        if self.session.write_closed {
+        if !self.machine.may_write(Epoch::Application) {
             return Err(Error::Closed);
         }
-        let result = self.session.send_key_update(request_update);
-        self.settle(result)
+        self.machine.give(Input::KeyUpdate(request_update))
     }
 
     fn check_connected(&self) -> Result<(), Error> {
-        self.check_alive()?;
+        self.machine.check_alive()?;
         if self.is_handshaking() {
             Err(Error::HandshakeIncomplete)
         } else {
@@ -235,43 +167,39 @@ impl Connection {
         label: &[u8],
         context: Option<&[u8]>,
     ) -> Result<(), Error> {
-        self.check_connected()?;
-        let exporter = self
-            .session
-            .exporter
-            .as_ref()
-            .ok_or(Error::HandshakeIncomplete)?;
-        exporter.export(label, context.unwrap_or_default(), output)
+        self.machine.check_alive()?;
+        self.machine
+            .export(label, context.unwrap_or_default(), output)
     }
 
     /// Where the handshake stands.
     pub fn state(&self) -> State {
-        self.session.state
+        self.machine.status.state
     }
 
     /// Whether the handshake has neither completed nor failed.
     pub fn is_handshaking(&self) -> bool {
-        !matches!(self.session.state, State::Connected | State::Failed)
+        !matches!(self.machine.status.state, State::Connected | State::Failed)
     }
 
     /// Why the connection failed, if it did.
     pub fn error(&self) -> Option<&Error> {
-        self.error.as_deref()
+        self.machine.error.as_deref()
     }
 
     /// The alert with which the peer ended the connection, unless it was an orderly close.
     pub fn received_alert(&self) -> Option<Alert> {
-        self.receiver.alert
+        self.machine.received_alert()
     }
 
     /// Whether the peer's `close_notify` has arrived. Data before it may still be unread.
     pub fn peer_closed(&self) -> bool {
-        self.receiver.closed
+        self.machine.status.peer_closed
     }
 
     /// Who the peer is, and how sure that is.
     pub fn peer(&self) -> Peer<'_> {
-        let credential = match &self.session.negotiated.peer {
+        let credential = match &self.machine.status.peer {
             PeerCredential::None => return Peer::Unauthenticated,
             PeerCredential::StoredKey => Credential::StoredKey,
             PeerCredential::Chain(chain) => Credential::Chain(chain),
@@ -286,41 +214,37 @@ impl Connection {
 
     /// The handshake that ran, known by the time of our own Finished.
     pub fn variant(&self) -> Option<Variant> {
-        self.session.negotiated.variant
+        self.machine.status.variant
     }
 
     /// The cipher suite, once it is chosen.
     pub fn cipher_suite(&self) -> Option<CipherSuite> {
-        self.session.negotiated.suite
+        self.machine.status.suite
     }
 
     /// The key-exchange group, once it is chosen.
     pub fn group(&self) -> Option<NamedGroup> {
-        self.session.negotiated.group
+        self.machine.status.group
     }
 
     /// The application protocol, if one was agreed.
     pub fn alpn_protocol(&self) -> Option<&[u8]> {
-        self.session.negotiated.protocol.as_deref()
+        self.machine.status.protocol.as_deref()
     }
 
     /// The name in the client's `server_name`, if it is a valid DNS name.
     pub fn server_name(&self) -> Option<&str> {
-        self.session
-            .negotiated
-            .server_name
-            .as_ref()
-            .map(AsRef::as_ref)
+        self.machine.status.server_name()
     }
 
     /// Whether there was a HelloRetryRequest.
     pub fn retried(&self) -> bool {
-        self.session.negotiated.retried
+        self.machine.status.retried
     }
 
     /// What became of 0-RTT data.
     pub fn early_data_status(&self) -> EarlyDataStatus {
-        self.session.early_data
+        self.machine.status.early_data
     }
 }
 
@@ -340,7 +264,7 @@ pub struct Writer<'a>(&'a mut Connection);
 impl Writer<'_> {
     /// Encrypts all of `data` into [`Connection::pending_tls`].
     pub fn write(&mut self, data: &[u8]) -> Result<(), Error> {
-        self.0.write(data)
+        self.0.machine.write(data).map(drop)
     }
 }
 
@@ -351,18 +275,47 @@ pub struct EarlyDataWriter<'a>(&'a mut Connection);
 impl EarlyDataWriter<'_> {
     /// Encrypts as much of `data` as the limit allows, and returns that count.
     pub fn write_replayable(&mut self, data: &[u8]) -> Result<usize, Error> {
-        let count = data.len().min(self.bytes_left());
-        self.0.session.early_data_left -= count;
-        self.0.write(&data[..count]).map(|()| count)
+        self.0.machine.write(data)
     }
 
-    /// What remains of [`ClientConfig::max_early_data`](crate::ClientConfig::max_early_data), or
+    /// What remains of [`ClientConfig::max_early_data`], or
     /// of the key's own limit.
     pub fn bytes_left(&self) -> usize {
-        self.0
-            .session
-            .early_data_left
-            .min(self.0.session.write_room())
+        self.0.machine.early_data_left()
+    }
+}
+
+/// The client's end of a connection. Most of its methods are those of [`Connection`].
+#[derive(Debug)]
+pub struct ClientConnection(Connection);
+
+impl ClientConnection {
+    /// Starts a handshake with the server called `name`. The first flight is then pending.
+    pub fn new(config: Arc<ClientConfig>, name: ServerName<'static>) -> Result<Self, Error> {
+        config.check()?;
+        if let Some(key) = &config.stored_key {
+            key.check_for(&name)?;
+        }
+        Machine::client(config, name).map(Connection::new).map(Self)
+    }
+
+    /// Writes 0-RTT data, from the start until the server's answer ends the early epoch. `None`
+    /// without a stored key and [`ClientConfig::max_early_data`].
+    pub fn early_data(&mut self) -> Option<EarlyDataWriter<'_>> {
+        let is_open = self.0.machine.may_write(Epoch::EarlyData);
+        is_open.then_some(EarlyDataWriter(&mut self.0))
+    }
+}
+
+/// The server's end of a connection. Its methods are those of [`Connection`].
+#[derive(Debug)]
+pub struct ServerConnection(Connection);
+
+impl ServerConnection {
+    /// Waits for a ClientHello.
+    pub fn new(config: Arc<ServerConfig>) -> Result<Self, Error> {
+        config.check()?;
+        Machine::server(config).map(Connection::new).map(Self)
     }
 }
 
@@ -370,7 +323,7 @@ impl EarlyDataWriter<'_> {
 macro_rules! wraps_connection {
     ($role:ident) => {
         impl core::ops::Deref for $role {
-            type Target = $crate::Connection;
+            type Target = Connection;
 
             fn deref(&self) -> &Self::Target {
                 &self.0
@@ -383,11 +336,13 @@ macro_rules! wraps_connection {
             }
         }
 
-        impl From<$role> for $crate::Connection {
+        impl From<$role> for Connection {
             fn from(connection: $role) -> Self {
                 connection.0
             }
         }
     };
 }
-pub(crate) use wraps_connection;
+
+wraps_connection!(ClientConnection);
+wraps_connection!(ServerConnection);

@@ -4,6 +4,9 @@
 //! KEM key in its certificate. This crate is the protocol alone. The `kemtls` crate adds liboqs,
 //! X.509 and streams; on a microcontroller, implement [`provider`] and [`verify`] yourself.
 //!
+//! Every decision about a message or a record is made by `kemtls-spec`, the code that the Lean
+//! theorems are about. This crate gives it cryptography, owns the buffers and words the errors.
+//!
 //! A [`ClientConnection`] or [`ServerConnection`] takes and gives bytes:
 //!
 //! ```
@@ -39,40 +42,17 @@
 
 extern crate alloc;
 
-#[macro_use]
-mod faults;
-
-mod client;
-mod codepoints;
-mod config;
 mod connection;
-mod error;
-mod identity;
-mod keys;
-mod messages;
-mod observe;
-mod peer_chain;
-mod profile;
-pub mod provider;
-mod receive;
-mod record;
-mod server;
-mod session;
+mod inbox;
+mod machine;
+mod outbox;
+mod platform;
+mod relabel;
+mod report;
+mod secret;
+mod setup;
 mod status;
-pub mod verify;
+mod value;
 
-pub use client::ClientConnection;
-pub use codepoints::{Alert, AuthScheme, CipherSuite, NamedGroup};
-pub use config::{ClientAuth, ClientConfig, CommonConfig, EarlyDataPolicy, Limits, ServerConfig};
-pub use connection::{Connection, EarlyDataWriter, Writer};
-pub use error::Error;
-#[cfg(feature = "planted-faults")]
-pub use faults::Fault;
-pub use identity::{Identity, StoredKey};
-#[cfg(feature = "inspect-secrets")]
-pub use observe::SecretObserver;
-pub use observe::{Event, Observer, Stage};
-pub use profile::{HpkeExport, Profile};
-pub use rustls_pki_types as pki_types;
-pub use server::ServerConnection;
-pub use status::{Credential, EarlyDataStatus, Peer, Replayable, State, Variant};
+pub use connection::{ClientConnection, Connection, EarlyDataWriter, ServerConnection, Writer};
+pub use kemtls_api::*;

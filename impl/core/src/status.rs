@@ -1,109 +1,171 @@
-//! What a connection tells its user about itself.
+//! What a connection tells its user, read off the specification's state. It outlives a failure.
 
-use alloc::vec::Vec;
-use core::fmt;
+use kemtls_api::pki_types::DnsName;
+use kemtls_api::{CipherSuite, EarlyDataStatus, NamedGroup, State, Variant};
+use kemtls_spec::base::bytes::Bytes;
+use kemtls_spec::endpoint::Phase;
+use kemtls_spec::extension::{EARLY_DATA, has};
+use kemtls_spec::handshake::Session;
+use kemtls_spec::{client, server};
 
-use rustls_pki_types::CertificateDer;
+use crate::value::{Chain, Value};
 
-/// Where a handshake stands. The models and the specification use the same names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum State {
-    /// Client: ClientHello is sent.
-    WaitServerHello,
-    /// Client: it has the handshake keys.
-    WaitEncryptedExtensions,
-    /// Client, full handshake: the server may yet ask for a certificate.
-    WaitCertificateOrRequest,
-    /// Server: nothing has arrived.
-    WaitClientHello,
-    /// Server: HelloRetryRequest is sent.
-    WaitSecondClientHello,
-    /// Server, PDK: the answer depends on the client's early Certificate.
-    WaitEarlyCertificate,
-    /// Server, PDK: 0-RTT data is arriving.
-    WaitEndOfEarlyData,
-    /// The peer's Certificate is due.
-    WaitCertificate,
-    /// The encapsulation to our long-term key is due.
-    WaitKemEncapsulation,
-    /// The peer's Finished is due.
-    WaitFinished,
-    /// The handshake is complete.
-    Connected,
-    /// The connection has failed, for good.
-    Failed,
-}
-
-/// Which of the four handshakes ran.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Variant {
-    /// The full handshake with an anonymous client.
-    Kemtls,
-    /// The full handshake with client authentication.
-    KemtlsMutual,
-    /// The client held the server's key, and is anonymous.
-    Pdk,
-    /// The client held the server's key, and authenticated in its first flight.
-    PdkMutual,
-}
-
-impl fmt::Display for Variant {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Kemtls => "kemtls",
-            Self::KemtlsMutual => "kemtls-mutual",
-            Self::Pdk => "pdk",
-            Self::PdkMutual => "pdk-mutual",
-        })
-    }
-}
-
-/// How far the peer is authenticated.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Peer<'a> {
-    /// Nothing is known: it is too early, the client is anonymous, or the handshake failed.
-    Unauthenticated,
-    /// Only the holder of this key can read what we send, but nobody has yet shown that they hold
-    /// it. What we send now is lost to an active attacker who steals that key later, and the
-    /// choice of algorithms is not yet confirmed.
-    Implicit(Credential<'a>),
-    /// The holder of this key took part in this handshake and agrees on all of it.
-    Explicit(Credential<'a>),
-}
-
-/// What names the peer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Credential<'a> {
-    /// A validated chain, leaf first.
-    Chain(&'a [CertificateDer<'static>]),
-    /// The client's [`StoredKey`](crate::StoredKey).
+/// Whose key we encapsulated to.
+pub(crate) enum PeerCredential {
+    None,
     StoredKey,
+    Chain(Chain),
 }
 
-/// What became of 0-RTT data.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum EarlyDataStatus {
-    /// The client offered none.
-    NotOffered,
-    /// The server has not yet decided.
-    Offered,
-    /// The server took it.
-    Accepted,
-    /// The server declined it on this connection. It may have arrived all the same, on a copy of
-    /// the first flight that an attacker delivered earlier: send again only what is harmless twice.
-    Rejected,
+pub(crate) struct Status {
+    pub(crate) state: State,
+    pub(crate) suite: Option<CipherSuite>,
+    pub(crate) group: Option<NamedGroup>,
+    pub(crate) protocol: Option<Bytes>,
+    server_name: Option<Bytes>,
+    pub(crate) variant: Option<Variant>,
+    pub(crate) peer: PeerCredential,
+    pub(crate) retried: bool,
+    pub(crate) early_data: EarlyDataStatus,
+    pub(crate) peer_closed: bool,
 }
 
-/// 0-RTT data. It is not forward-secret, it says nothing of who sent it, and an attacker can
-/// deliver it again to any server with the same key and another
-/// [`ReplayGuard`](crate::provider::ReplayGuard).
-#[derive(Debug, PartialEq, Eq)]
-pub struct Replayable(pub(crate) Vec<u8>);
+impl Status {
+    pub(crate) fn new() -> Self {
+        Self {
+            state: State::WaitClientHello,
+            suite: None,
+            group: None,
+            protocol: None,
+            server_name: None,
+            variant: None,
+            peer: PeerCredential::None,
+            retried: false,
+            early_data: EarlyDataStatus::NotOffered,
+            peer_closed: false,
+        }
+    }
 
-impl Replayable {
-    /// The data, for a caller to whom receiving it twice does no harm.
-    pub fn accept_replay_risk(self) -> Vec<u8> {
-        self.0
+    pub(crate) fn server_name(&self) -> Option<&str> {
+        let name = str::from_utf8(self.server_name.as_ref()?).ok()?;
+        DnsName::try_from(name).is_ok().then_some(name)
+    }
+
+    pub(crate) fn follow(&mut self, phase: &Phase<Value>) {
+        match phase {
+            Phase::Client(inputs, state) => self.follow_client(&inputs.config, state),
+            Phase::Server(_, state) => self.follow_server(state),
+            Phase::Connected(connection) => self.enter(State::Connected, &connection.session),
+            Phase::Failed(_) => {
+                if self.state != State::Connected {
+                    self.peer = PeerCredential::None;
+                }
+                self.state = State::Failed;
+            }
+        }
+    }
+
+    fn follow_client(&mut self, config: &client::Config<Value>, state: &client::State<Value>) {
+        use client::State::*;
+        match state {
+            WaitServerHello(offer) => {
+                self.state = State::WaitServerHello;
+                self.retried = offer.retry.is_some();
+                self.settle_early_data(offer.early_data, false, offer.early_data);
+                if client::offer::names_the_server(config) {
+                    self.server_name = config.server_name.to_bytes();
+                }
+                if offer.stored.is_some() {
+                    self.peer = PeerCredential::StoredKey;
+                }
+            }
+            WaitEncryptedExtensions(progress, expectation) => {
+                if !progress.session.stored_key_accepted {
+                    self.peer = PeerCredential::None;
+                }
+                self.enter(State::WaitEncryptedExtensions, &progress.session);
+                self.settle_early_data(false, false, expectation.writing_early_data);
+            }
+            WaitCertificateOrRequest(progress) => {
+                self.enter(State::WaitCertificateOrRequest, &progress.session)
+            }
+            WaitCertificate(progress, _) => self.enter(State::WaitCertificate, &progress.session),
+            WaitKemEncapsulation(progress) => {
+                self.enter(State::WaitKemEncapsulation, &progress.session)
+            }
+            WaitFinished(progress) => self.enter(State::WaitFinished, &progress.session),
+            // These are phases of their own.
+            Connected(_) | Failed(_) => {}
+        }
+    }
+
+    fn follow_server(&mut self, state: &server::State<Value>) {
+        use server::State::*;
+        match state {
+            WaitSecondClientHello(retry) => {
+                (self.state, self.retried) = (State::WaitSecondClientHello, true);
+                self.settle_early_data(
+                    has(&retry.first_hello.extensions, EARLY_DATA),
+                    false,
+                    false,
+                );
+            }
+            WaitEarlyCertificate(pending, _) => {
+                self.state = State::WaitEarlyCertificate;
+                let offered = has(&pending.hello.extensions, EARLY_DATA);
+                self.settle_early_data(offered, false, offered);
+            }
+            WaitKemEncapsulation(progress, _) => {
+                self.enter(State::WaitKemEncapsulation, &progress.session)
+            }
+            WaitCertificate(progress) => self.enter(State::WaitCertificate, &progress.session),
+            WaitEndOfEarlyData(progress, _) => {
+                self.enter(State::WaitEndOfEarlyData, &progress.session)
+            }
+            WaitFinished(progress, _) => self.enter(State::WaitFinished, &progress.session),
+            WaitClientHello | Connected(_) | Failed(_) => {}
+        }
+    }
+
+    /// An offer in a first ClientHello still counts after a retry.
+    fn settle_early_data(&mut self, offered: bool, accepted: bool, undecided: bool) {
+        self.early_data = match offered || self.early_data != EarlyDataStatus::NotOffered {
+            false => EarlyDataStatus::NotOffered,
+            true if undecided => EarlyDataStatus::Offered,
+            true if accepted => EarlyDataStatus::Accepted,
+            true => EarlyDataStatus::Rejected,
+        };
+    }
+
+    fn enter(&mut self, state: State, session: &Session<Value>) {
+        self.state = state;
+        self.suite = Some(CipherSuite(session.suite));
+        self.group = Some(NamedGroup(session.group));
+        self.protocol = session.protocol.as_ref().and_then(Value::to_bytes);
+        self.server_name = session.server_name.as_ref().and_then(Value::to_bytes);
+        self.retried = session.retried;
+        self.settle_early_data(
+            session.early_data_offered,
+            session.early_data_accepted,
+            false,
+        );
+        if let Some(leaf) = session.peer_chain.0.first()
+            && let Value::PeerCertificate(chain, _) = &leaf.certificate
+        {
+            self.peer = PeerCredential::Chain(chain.clone());
+        }
+        if matches!(
+            state,
+            State::WaitEndOfEarlyData | State::WaitFinished | State::Connected
+        ) {
+            self.variant = Some(
+                match (session.stored_key_accepted, session.client_authenticated) {
+                    (false, false) => Variant::Kemtls,
+                    (false, true) => Variant::KemtlsMutual,
+                    (true, false) => Variant::Pdk,
+                    (true, true) => Variant::PdkMutual,
+                },
+            );
+        }
     }
 }

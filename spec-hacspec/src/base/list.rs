@@ -1,10 +1,9 @@
 //! Lists, lists of code points, and lists keyed by code points.
 
-use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
 
 use super::bytes::Bytes;
-use super::{Value, copy};
+use super::copy;
 
 /// A list. Only callers outside the specification touch the vector.
 #[cfg_attr(not(hax), derive(Clone, Debug, PartialEq, Eq))]
@@ -43,35 +42,57 @@ impl<T> List<T> {
     }
 }
 
-/// The first item and the others.
-pub fn split_first<T: Value>(list: &List<T>) -> Option<(T, List<T>)> {
-    let (first, others) = list.0.split_first()?;
-    Some((copy(first), List(others.iter().map(copy).collect())))
+pub fn first<T>(list: &List<T>) -> Option<&T> {
+    list.0.first()
+}
+
+/// The same items, each by reference.
+pub fn borrow_each<T>(list: &List<T>) -> List<&T> {
+    List(list.0.iter().collect())
+}
+
+pub fn all<T>(list: &List<T>, test: impl Fn(&T) -> bool) -> bool {
+    list.0.iter().all(test)
+}
+
+/// The first item that passes the test.
+pub fn find<T>(list: &List<T>, test: impl Fn(&T) -> bool) -> Option<&T> {
+    list.0.iter().find(|item| test(item))
+}
+
+/// The items that pass the test.
+pub fn keep<T>(mut list: List<T>, test: impl Fn(&T) -> bool) -> List<T> {
+    list.0.retain(test);
+    list
+}
+
+/// Takes `state` through the items in order, and stops at the first error.
+pub fn try_fold<T, S, E>(
+    list: List<T>,
+    state: S,
+    next: impl Fn(S, T) -> Result<S, E>,
+) -> Result<S, E> {
+    list.0.into_iter().try_fold(state, next)
 }
 
 pub fn contains(codes: &List<u16>, code: u16) -> bool {
     codes.0.contains(&code)
 }
 
-/// The members of `codes` that are also in `others`, in the order of `codes`.
-pub fn common(codes: &List<u16>, others: &List<u16>) -> List<u16> {
-    let others: BTreeSet<u16> = others.0.iter().copied().collect();
-    List(
-        codes
-            .0
-            .iter()
-            .copied()
-            .filter(|code| others.contains(code))
-            .collect(),
-    )
-}
-
+/// A peer chooses these lists, so neither this nor [`all_distinct`] may take quadratic time.
 pub fn is_subset(codes: &List<u16>, others: &List<u16>) -> bool {
-    common(codes, others).len() == codes.len()
+    let mut others = others.0.clone();
+    others.sort_unstable();
+    codes
+        .0
+        .iter()
+        .all(|code| others.binary_search(code).is_ok())
 }
 
-pub fn all_distinct(codes: &List<u16>) -> bool {
-    codes.0.iter().collect::<BTreeSet<_>>().len() == codes.len()
+pub fn all_distinct(codes: List<u16>) -> bool {
+    let mut codes = codes.0;
+    codes.sort_unstable();
+    codes.windows(2).all(|pair| pair[0] != pair[1])
 }
 
 /// A value under a code point: an extension, or a key share.
@@ -86,9 +107,9 @@ pub fn codes<V>(entries: &List<Entry<V>>) -> List<u16> {
 }
 
 /// The first value under `code`.
-pub fn lookup<V: Value>(entries: &List<Entry<V>>, code: u16) -> Option<V> {
+pub fn lookup<V>(entries: &List<Entry<V>>, code: u16) -> Option<&V> {
     let entry = entries.0.iter().find(|entry| entry.code == code)?;
-    Some(copy(&entry.value))
+    Some(&entry.value)
 }
 
 /// How one item of a list is written and read.
@@ -100,11 +121,10 @@ pub trait Item<T> {
 
 /// The items' encodings, one after another.
 pub fn put_all<T, I: Item<T>>(format: &I, items: &List<T>) -> Option<Bytes> {
-    let mut output = Vec::new();
-    for item in &items.0 {
-        output.extend_from_slice(format.put(item)?.as_slice());
-    }
-    Some(Bytes::of(&output))
+    let mut items = items.0.iter();
+    items.try_fold(Bytes::empty(), |all, item| {
+        Some(all.append(&format.put(item)?))
+    })
 }
 
 /// Takes items until nothing is left. Fails if an item fails, or consumes nothing.

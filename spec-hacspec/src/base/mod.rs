@@ -1,10 +1,12 @@
-//! Byte strings and lists: the only loops, arithmetic and indexing in the specification.
+//! Byte strings, lists and numbers: the only loops, arithmetic and indexing in the specification.
 //!
-//! Lean does not see these bodies. It gives each operation its meaning on lists, so every one is
-//! total and stays small enough to compare with that meaning by eye.
+//! Lean does not see these bodies. `extraction/prelude/Hax.lean` gives each operation its meaning,
+//! and `extraction/check-base` compares the two.
 
+pub mod buffer;
 pub mod bytes;
 pub mod list;
+pub mod number;
 
 /// Anything that [`copy`] can duplicate. hax does not see derived traits, so there it is anything.
 #[cfg(not(hax))]
@@ -24,4 +26,9 @@ pub fn copy<T: Value>(value: &T) -> T {
 #[cfg(hax)]
 pub fn copy<T>(_value: &T) -> T {
     unimplemented!("hax only reads this signature")
+}
+
+/// [`copy`] of a value that may be absent.
+pub fn copied<T: Value>(value: Option<&T>) -> Option<T> {
+    value.map(copy)
 }

@@ -2,19 +2,19 @@
 
 pub mod finish;
 pub mod hello;
+pub mod offer;
 pub mod parameters;
 
-use crate::alert::Alert;
+use crate::alert::{Refusal, refused_message};
 use crate::base::copy;
 use crate::base::list::List;
-use crate::connected::{Connection, read_key_update};
-use crate::crypto::{Crypto, Encapsulation, KeyPair, PublicKey};
-use crate::handshake::{Identity, Progress};
+use crate::connected::Connection;
+use crate::crypto::{Crypto, Encapsulation, Identity, KeyPair, PublicKey, message_type};
+use crate::handshake::Progress;
 use crate::message::{
-    CERTIFICATE, CERTIFICATE_REQUEST, ENCRYPTED_EXTENSIONS, FINISHED, KEY_UPDATE, Message,
-    NEW_SESSION_TICKET, SERVER_HELLO,
+    CERTIFICATE, CERTIFICATE_REQUEST, ENCRYPTED_EXTENSIONS, FINISHED, Message, SERVER_HELLO,
 };
-use crate::output::{Output, TrafficKey};
+use crate::output::Output;
 use crate::profile::Profile;
 
 /// Lists are in order of preference.
@@ -27,6 +27,8 @@ pub struct Config<B> {
     pub schemes: List<u16>,
     /// `signature_algorithms_cert`
     pub ca_schemes: List<u16>,
+    /// The most certificates in the server's chain.
+    pub max_chain_length: usize,
     /// The name that the server's certificate must have.
     pub server_name: B,
     /// That name is an IP address, which `server_name` cannot carry.
@@ -56,8 +58,8 @@ pub struct Randomness<B> {
 /// What the client has sent before ServerHello.
 #[cfg_attr(not(hax), derive(Clone, Debug, PartialEq, Eq))]
 pub struct Offer<B> {
-    /// Ends with the latest ClientHello.
-    pub transcript: List<B>,
+    /// The latest ClientHello. It cannot be hashed until the server has chosen the hash.
+    pub hello: B,
     /// The types of that ClientHello's extensions.
     pub extensions: List<u16>,
     pub group: u16,
@@ -67,8 +69,15 @@ pub struct Offer<B> {
     /// P10: it joins the transcript only if the server accepts it.
     pub early_certificate: Option<B>,
     pub early_data: bool,
-    /// The suite of a HelloRetryRequest.
-    pub retry_suite: Option<u16>,
+    pub retry: Option<Retry<B>>,
+}
+
+/// A HelloRetryRequest that was answered.
+#[cfg_attr(not(hax), derive(Clone, Debug, PartialEq, Eq))]
+pub struct Retry<B> {
+    pub suite: u16,
+    /// Ends with HelloRetryRequest.
+    pub transcript: B,
 }
 
 /// What EncryptedExtensions is checked against.
@@ -90,20 +99,19 @@ pub enum State<B> {
     /// With the KEMs that CertificateRequest listed.
     WaitCertificate(Progress<B>, List<u16>),
     WaitKemEncapsulation(Progress<B>),
-    /// With `c ap traffic` in the full handshake, where the client's Finished comes first.
-    WaitFinished(Progress<B>, Option<TrafficKey<B>>),
+    WaitFinished(Progress<B>),
     Connected(Connection<B>),
-    Failed(Alert),
+    Failed(Refusal),
 }
 
-pub type Transition<B> = Result<(State<B>, List<Output<B>>), Alert>;
+pub type Transition<B> = Result<(State<B>, List<Output<B>>), Refusal>;
 
 pub fn start<B: Clone, C: Crypto<B>>(
     c: &C,
     config: &Config<B>,
     randomness: &Randomness<B>,
 ) -> (State<B>, List<Output<B>>) {
-    settle(hello::send_hello(c, config, randomness))
+    settle(offer::C1_send_hello(c, config, randomness))
 }
 
 /// `raw` is one whole handshake message, received under the current read key.
@@ -116,7 +124,7 @@ pub fn step<B: Clone, C: Crypto<B>>(
 ) -> (State<B>, List<Output<B>>) {
     settle(match c.decode(&config.profile, raw) {
         Some(message) => receive(c, config, randomness, state, message, raw),
-        None => Err(refusal(&config.profile, &state, c.message_type(raw))),
+        None => Err(refuse(&config.profile, &state, message_type(c, raw))),
     })
 }
 
@@ -124,7 +132,7 @@ pub fn step<B: Clone, C: Crypto<B>>(
 fn settle<B>(transition: Transition<B>) -> (State<B>, List<Output<B>>) {
     match transition {
         Ok(next) => next,
-        Err(alert) => (State::Failed(alert), List::empty()),
+        Err(refusal) => (State::Failed(refusal), List::empty()),
     }
 }
 
@@ -155,71 +163,57 @@ fn receive<B: Clone, C: Crypto<B>>(
             parameters::read_certificate_request(c, config, progress, &request, raw)
         }
         (State::WaitCertificateOrRequest(progress), Message::Certificate(certificate)) => {
-            finish::encapsulate_to_server(c, config, randomness, progress, None, &certificate, raw)
-        }
-        (State::WaitCertificate(progress, schemes), Message::Certificate(certificate)) => {
-            finish::encapsulate_to_server(
+            finish::C2_encapsulate_to_server(
                 c,
                 config,
                 randomness,
                 progress,
-                Some(schemes),
-                &certificate,
+                None,
+                certificate,
+                raw,
+            )
+        }
+        (State::WaitCertificate(progress, schemes), Message::Certificate(certificate)) => {
+            let request = Some(schemes);
+            finish::C2_encapsulate_to_server(
+                c,
+                config,
+                randomness,
+                progress,
+                request,
+                certificate,
                 raw,
             )
         }
         (State::WaitKemEncapsulation(progress), Message::KemEncapsulation(encapsulation)) => {
             finish::read_encapsulation(c, config, progress, &encapsulation, raw)
         }
-        (State::WaitFinished(progress, Some(write_key)), Message::Finished(verify_data)) => {
-            finish::confirm_server(c, config, progress, write_key, &verify_data, raw)
+        (State::WaitFinished(progress), Message::Finished(verify_data)) => {
+            if progress.session.stored_key_accepted {
+                finish::C2P_confirm_server(c, config, progress, &verify_data, raw)
+            } else {
+                finish::C4_confirm_server(c, config, progress, &verify_data, raw)
+            }
         }
-        (State::WaitFinished(progress, None), Message::Finished(verify_data)) => {
-            finish::confirm_stored_key_server(c, config, progress, &verify_data, raw)
-        }
-        (State::Connected(connection), Message::KeyUpdate(request)) => {
-            update_keys(c, config, connection, request)
-        }
-        (State::Connected(connection), Message::NewSessionTicket(_)) => {
-            Ok((State::Connected(connection), List::empty()))
-        }
-        (State::Failed(alert), _) => Err(alert),
-        _ => Err(Alert::UnexpectedMessage),
+        (State::Failed(refusal), _) => Err(refusal),
+        _ => Err(refused_message(message_type(c, raw), false)),
     }
 }
 
-fn update_keys<B: Clone, C: Crypto<B>>(
-    c: &C,
-    config: &Config<B>,
-    connection: Connection<B>,
-    request: u8,
-) -> Transition<B> {
-    let (connection, outputs) = read_key_update(c, &config.profile, connection, request)?;
-    Ok((State::Connected(connection), outputs))
-}
-
-/// The alert for a message that does not decode.
-fn refusal<B>(profile: &Profile, state: &State<B>, message_type: u8) -> Alert {
-    let expected = match state {
-        State::WaitServerHello(_) => message_type == SERVER_HELLO,
-        State::WaitEncryptedExtensions(_, _) => message_type == ENCRYPTED_EXTENSIONS,
-        State::WaitCertificateOrRequest(_) => {
-            message_type == CERTIFICATE || message_type == CERTIFICATE_REQUEST
-        }
-        State::WaitCertificate(_, _) => message_type == CERTIFICATE,
-        State::WaitKemEncapsulation(_) => message_type == profile.kem_encapsulation_type,
-        State::WaitFinished(_, _) => message_type == FINISHED,
-        State::Connected(_) => message_type == KEY_UPDATE || message_type == NEW_SESSION_TICKET,
-        State::Failed(_) => false,
-    };
+/// For a message that does not decode.
+fn refuse<B>(profile: &Profile, state: &State<B>, sent: u8) -> Refusal {
     match state {
-        State::Failed(alert) => copy(alert),
-        _ => {
-            if expected {
-                Alert::DecodeError
-            } else {
-                Alert::UnexpectedMessage
-            }
+        State::WaitServerHello(_) => refused_message(sent, sent == SERVER_HELLO),
+        State::WaitEncryptedExtensions(_, _) => refused_message(sent, sent == ENCRYPTED_EXTENSIONS),
+        State::WaitCertificateOrRequest(_) => {
+            refused_message(sent, sent == CERTIFICATE || sent == CERTIFICATE_REQUEST)
         }
+        State::WaitCertificate(_, _) => refused_message(sent, sent == CERTIFICATE),
+        State::WaitKemEncapsulation(_) => {
+            refused_message(sent, sent == profile.kem_encapsulation_type)
+        }
+        State::WaitFinished(_) => refused_message(sent, sent == FINISHED),
+        State::Connected(_) => refused_message(sent, false),
+        State::Failed(refusal) => copy(refusal),
     }
 }

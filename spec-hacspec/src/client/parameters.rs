@@ -2,17 +2,17 @@
 
 use super::hello::check_answers;
 use super::{Config, Expectation, State, Transition};
-use crate::alert::{Alert, present, require};
-use crate::authentication::require_no_context;
-use crate::base::copy;
-use crate::base::list::{Entry, List, codes, common, is_subset};
-use crate::crypto::Crypto;
+use crate::alert::{illegal_parameter, missing_extension, present, require};
+use crate::base::list::{Entry, List, all};
+use crate::base::{copied, copy};
+use crate::crypto::{Crypto, is_empty, is_member};
 use crate::extension::{
-    Body, EARLY_DATA, Place, SIGNATURE_ALGORITHMS, has, listed, permitted, protocol,
+    Body, EARLY_DATA, Place, SIGNATURE_ALGORITHMS, has, is_permitted, listed, protocol,
 };
 use crate::handshake::{Progress, enter_main, record, require_distinct};
 use crate::message::CertificateRequest;
 use crate::output::Output;
+use crate::profile::Profile;
 
 pub fn read_encrypted_extensions<B: Clone, C: Crypto<B>>(
     c: &C,
@@ -30,19 +30,18 @@ pub fn read_encrypted_extensions<B: Clone, C: Crypto<B>>(
         extensions,
     )?;
     let protocol = protocol(extensions);
-    let protocol_was_offered = match &protocol {
-        Some(name) => c.is_member(name, &config.protocols),
-        None => true,
-    };
-    require(protocol_was_offered, Alert::IllegalParameter)?;
+    require(
+        was_offered(c, config, protocol),
+        illegal_parameter("the server chose a protocol that we did not offer"),
+    )?;
     let early_data_accepted = progress.session.early_data_accepted || has(extensions, EARLY_DATA);
     require(
         expectation.early_data_possible || !early_data_accepted,
-        Alert::IllegalParameter,
+        illegal_parameter("the server accepted 0-RTT data that it may not"),
     )?;
 
-    let mut progress = record(progress, raw);
-    progress.session.protocol = protocol;
+    let mut progress = record(c, progress, raw);
+    progress.session.protocol = copied(protocol);
     progress.session.early_data_accepted = early_data_accepted;
     let outputs = List::empty().push_if(
         expectation.writing_early_data && !early_data_accepted,
@@ -54,10 +53,14 @@ pub fn read_encrypted_extensions<B: Clone, C: Crypto<B>>(
         Ok((State::WaitKemEncapsulation(progress), outputs))
     } else {
         let (progress, accepted) = enter_main(c, progress, None);
-        Ok((
-            State::WaitFinished(progress, None),
-            outputs.concat(accepted),
-        ))
+        Ok((State::WaitFinished(progress), outputs.concat(accepted)))
+    }
+}
+
+fn was_offered<B, C: Crypto<B>>(c: &C, config: &Config<B>, protocol: Option<&B>) -> bool {
+    match protocol {
+        Some(name) => is_member(c, name, &config.protocols),
+        None => true,
     }
 }
 
@@ -71,24 +74,29 @@ pub fn read_certificate_request<B: Clone, C: Crypto<B>>(
     raw: &B,
 ) -> Transition<B> {
     require_distinct(&request.extensions)?;
-    require_no_context(c, &request.context)?;
-    let known = common(
-        &codes(&request.extensions),
-        &permitted(&config.profile, &Place::ClientHello),
-    );
     require(
-        is_subset(
-            &known,
-            &permitted(&config.profile, &Place::CertificateRequest),
-        ),
-        Alert::IllegalParameter,
+        is_empty(c, &request.context),
+        illegal_parameter("CertificateRequest has a request context"),
+    )?;
+    require(
+        all(&request.extensions, |entry| {
+            fits_request(&config.profile, entry.code)
+        }),
+        illegal_parameter("an extension is in the wrong message"),
     )?;
     let schemes = present(
         listed(&request.extensions, SIGNATURE_ALGORITHMS),
-        Alert::MissingExtension,
+        missing_extension("CertificateRequest has no signature_algorithms"),
     )?;
+    let progress = record(c, progress, raw);
     Ok((
-        State::WaitCertificate(record(progress, raw), schemes),
+        State::WaitCertificate(progress, copy(schemes)),
         List::empty(),
     ))
+}
+
+/// An extension that we do not know is ignored.
+fn fits_request(profile: &Profile, code: u16) -> bool {
+    is_permitted(profile, &Place::CertificateRequest, code)
+        || !is_permitted(profile, &Place::ClientHello, code)
 }

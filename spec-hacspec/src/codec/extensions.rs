@@ -6,10 +6,10 @@ use super::vectors::{
 };
 use crate::base::bytes::Bytes;
 use crate::base::copy;
-use crate::base::list::{Entry, Item, List, contains};
+use crate::base::list::{Entry, Item, List};
 use crate::extension::{
     ALPN, Body, COOKIE, EARLY_DATA, KEY_SHARE, Place, SERVER_NAME, SUPPORTED_VERSIONS, StoredKey,
-    permitted,
+    is_permitted,
 };
 use crate::profile::Profile;
 
@@ -31,7 +31,7 @@ pub enum Shape {
 }
 
 pub fn shape_of(profile: &Profile, place: &Place, code: u16) -> Shape {
-    if !contains(&permitted(profile, place), code) {
+    if !is_permitted(profile, place, code) {
         Shape::Opaque
     } else if code == SERVER_NAME {
         offer_or_answer(place, Shape::HostName, Shape::Empty)
@@ -197,22 +197,22 @@ fn decode_key_share(input: &Bytes) -> Option<Body<Bytes>> {
 }
 
 /// `struct { ExtensionType extension_type; opaque extension_data<0..2^16-1>; }`
-pub struct ExtensionFormat {
-    pub profile: Profile,
+pub struct ExtensionFormat<'a> {
+    pub profile: &'a Profile,
     pub place: Place,
 }
 
-impl Item<Entry<Body<Bytes>>> for ExtensionFormat {
+impl Item<Entry<Body<Bytes>>> for ExtensionFormat<'_> {
     fn put(&self, item: &Entry<Body<Bytes>>) -> Option<Bytes> {
-        let shape = shape_of(&self.profile, &self.place, item.code);
-        let data = encode_body(&self.profile, &shape, &item.value)?;
+        let shape = shape_of(self.profile, &self.place, item.code);
+        let data = encode_body(self.profile, &shape, &item.value)?;
         put_entry(0, item.code, &data)
     }
 
     fn take(&self, input: &Bytes) -> Option<(Entry<Body<Bytes>>, Bytes)> {
         let (entry, rest) = take_entry(0, input)?;
-        let shape = shape_of(&self.profile, &self.place, entry.code);
-        let value = decode_body(&self.profile, &shape, &entry.value)?;
+        let shape = shape_of(self.profile, &self.place, entry.code);
+        let value = decode_body(self.profile, &shape, &entry.value)?;
         Some((
             Entry {
                 code: entry.code,
@@ -228,15 +228,7 @@ pub fn put_extensions(
     place: Place,
     extensions: &List<Entry<Body<Bytes>>>,
 ) -> Option<Bytes> {
-    put_list(
-        &ExtensionFormat {
-            profile: copy(profile),
-            place,
-        },
-        0,
-        MAX_16,
-        extensions,
-    )
+    put_list(&ExtensionFormat { profile, place }, 0, MAX_16, extensions)
 }
 
 pub fn take_extensions(
@@ -244,15 +236,7 @@ pub fn take_extensions(
     place: Place,
     input: &Bytes,
 ) -> Option<(List<Entry<Body<Bytes>>>, Bytes)> {
-    take_list(
-        &ExtensionFormat {
-            profile: copy(profile),
-            place,
-        },
-        0,
-        MAX_16,
-        input,
-    )
+    take_list(&ExtensionFormat { profile, place }, 0, MAX_16, input)
 }
 
 /// A hello without extensions has no block at all. Older versions of TLS send such hellos, and

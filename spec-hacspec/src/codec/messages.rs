@@ -205,20 +205,20 @@ fn decode_certificate_request(profile: &Profile, body: &Bytes) -> Option<Message
 }
 
 /// `struct { opaque cert_data<1..2^24-1>; Extension extensions<0..2^16-1>; }`
-pub struct CertificateFormat {
-    pub profile: Profile,
+pub struct CertificateFormat<'a> {
+    pub profile: &'a Profile,
 }
 
-impl Item<CertificateEntry<Bytes>> for CertificateFormat {
+impl Item<CertificateEntry<Bytes>> for CertificateFormat<'_> {
     fn put(&self, item: &CertificateEntry<Bytes>) -> Option<Bytes> {
         let certificate = put_opaque(1, MAX_24, &item.certificate)?;
-        let extensions = put_extensions(&self.profile, Place::Elsewhere, &item.extensions)?;
+        let extensions = put_extensions(self.profile, Place::Elsewhere, &item.extensions)?;
         Some(certificate.concat(&extensions))
     }
 
     fn take(&self, input: &Bytes) -> Option<(CertificateEntry<Bytes>, Bytes)> {
         let (certificate, rest) = take_opaque(1, MAX_24, input)?;
-        let (extensions, rest) = take_extensions(&self.profile, Place::Elsewhere, &rest)?;
+        let (extensions, rest) = take_extensions(self.profile, Place::Elsewhere, &rest)?;
         Some((
             CertificateEntry {
                 certificate,
@@ -233,9 +233,7 @@ impl Item<CertificateEntry<Bytes>> for CertificateFormat {
 fn encode_certificate(profile: &Profile, certificate: &Certificate<Bytes>) -> Option<Bytes> {
     let context = put_opaque(0, MAX_8, &certificate.context)?;
     let chain = put_list(
-        &CertificateFormat {
-            profile: copy(profile),
-        },
+        &CertificateFormat { profile },
         0,
         MAX_24,
         &certificate.chain,
@@ -245,14 +243,7 @@ fn encode_certificate(profile: &Profile, certificate: &Certificate<Bytes>) -> Op
 
 fn decode_certificate(profile: &Profile, body: &Bytes) -> Option<Message<Bytes>> {
     let (context, rest) = take_opaque(0, MAX_8, body)?;
-    let chain = whole(take_list(
-        &CertificateFormat {
-            profile: copy(profile),
-        },
-        0,
-        MAX_24,
-        &rest,
-    ))?;
+    let chain = whole(take_list(&CertificateFormat { profile }, 0, MAX_24, &rest))?;
     Some(Message::Certificate(Certificate { context, chain }))
 }
 

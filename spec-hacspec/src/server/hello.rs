@@ -1,22 +1,20 @@
 //! Reading ClientHello, asking for another, and choosing between PDK and the full handshake.
 
-use super::answer::{answer_hello, answer_without_certificate, server_hello};
+use super::answer::{S1_answer_hello, offers_early_records, server_hello};
 use super::negotiation::{check_hello, choose, first_common};
-use super::{
-    Choice, Config, KnownKey, Pending, Randomness, Retry, State, Transition, authenticates_clients,
+use super::stored_key::open_stored_key;
+use super::{Choice, Config, Pending, Randomness, Retry, State, Transition};
+use crate::alert::{
+    Alert, Refusal, illegal_parameter, is_present, missing_extension, present, refusal, require,
 };
-use crate::alert::{Alert, present, require};
-use crate::authentication::open_ciphertext;
-use crate::base::copy;
-use crate::base::list::{Entry, List, codes, contains, lookup};
-use crate::crypto::{Crypto, Encapsulation, is_empty};
-use crate::extension::{
-    Body, EARLY_DATA, KEY_SHARE, cookie, cookie_extension, extension, has, stored_key,
-};
-use crate::handshake::{Identity, accept, early_handshake_key, encode, message_hash};
-use crate::key_schedule::Role;
+use crate::base::list::{Entry, List, codes, lookup};
+use crate::base::{copied, copy};
+use crate::crypto::{Crypto, Encapsulation, is_empty, valid};
+use crate::extension::{Body, KEY_SHARE, cookie, cookie_extension, extension, stored_key};
+use crate::handshake::{encode, retried_transcript};
+use crate::key_schedule::empty_transcript;
 use crate::message::{ClientHello, retry_random};
-use crate::output::{Epoch, Output, SecretName};
+use crate::output::{Epoch, Output};
 use crate::profile::Profile;
 
 pub fn read_hello<B: Clone, C: Crypto<B>>(
@@ -27,34 +25,36 @@ pub fn read_hello<B: Clone, C: Crypto<B>>(
     raw: &B,
 ) -> Transition<B> {
     let offered = check_hello(c, &config.profile, &hello)?;
-    let choice = choose(c, config, &hello, &offered.schemes)?;
-    match first_common(&config.groups, &codes(&offered.shares)) {
+    let choice = choose(c, config, &hello, offered.schemes)?;
+    match first_common(&config.groups, &codes(offered.shares)) {
         Some(group) => {
-            let share = encapsulate_to_share(c, randomness, &offered.shares, group);
+            let share = encapsulate_to_share(c, randomness, offered.shares, group);
             accept_first_hello(c, config, randomness, hello, choice, share, raw)
         }
-        None => request_retry(
-            c,
-            config,
-            randomness,
-            hello,
-            choice.suite,
-            &offered.groups,
-            raw,
-        ),
+        None => {
+            let group = first_common(&config.groups, offered.groups);
+            S1R_request_retry(c, config, randomness, hello, choice.suite, group, raw)
+        }
     }
 }
 
+fn wrong_share() -> Refusal {
+    illegal_parameter("the second ClientHello does not have just the share that we asked for")
+}
+
 /// The group, the server's share and SSe.
-fn encapsulate_to_share<B: Clone, C: Crypto<B>>(
+fn encapsulate_to_share<B, C: Crypto<B>>(
     c: &C,
     randomness: &Randomness<B>,
     shares: &List<Entry<B>>,
     group: u16,
-) -> Option<(u16, Encapsulation<B>)> {
-    let share = lookup(shares, group)?;
-    let encapsulation = c.encapsulate_share(group, &share, &randomness.key_share_coins)?;
-    Some((group, encapsulation))
+) -> Result<(u16, Encapsulation<B>), Refusal> {
+    let share = present(lookup(shares, group), wrong_share())?;
+    let encapsulation = valid(
+        c.encapsulate_share(group, share, &randomness.key_share_coins),
+        illegal_parameter("the client's key share is invalid"),
+    )?;
+    Ok((group, encapsulation))
 }
 
 fn accept_first_hello<B: Clone, C: Crypto<B>>(
@@ -63,13 +63,14 @@ fn accept_first_hello<B: Clone, C: Crypto<B>>(
     randomness: &Randomness<B>,
     hello: ClientHello<B>,
     choice: Choice<B>,
-    share: Option<(u16, Encapsulation<B>)>,
+    share: Result<(u16, Encapsulation<B>), Refusal>,
     raw: &B,
 ) -> Transition<B> {
-    let (group, share) = present(share, Alert::IllegalParameter)?;
+    let (group, share) = share?;
     let pending = Pending {
         hello,
-        transcript: List::of(copy(raw)),
+        raw: copy(raw),
+        transcript: c.absorb(empty_transcript(c, choice.suite), raw),
         retried: false,
         choice,
         group,
@@ -78,38 +79,29 @@ fn accept_first_hello<B: Clone, C: Crypto<B>>(
     choose_handshake(c, config, randomness, pending)
 }
 
-pub fn offers_early_records<B: Clone>(profile: &Profile, hello: &ClientHello<B>) -> bool {
-    has(&hello.extensions, profile.early_auth) || has(&hello.extensions, EARLY_DATA)
-}
-
-/// S1R_request_retry (RFC 9846, section 4.2.4).
-fn request_retry<B: Clone, C: Crypto<B>>(
+/// RFC 9846, section 4.2.4.
+fn S1R_request_retry<B: Clone, C: Crypto<B>>(
     c: &C,
     config: &Config<B>,
     randomness: &Randomness<B>,
     hello: ClientHello<B>,
     suite: u16,
-    groups: &List<u16>,
+    common_group: Option<u16>,
     raw: &B,
 ) -> Transition<B> {
     let group = present(
-        first_common(&config.groups, groups),
-        Alert::HandshakeFailure,
+        common_group,
+        refusal(
+            Alert::HandshakeFailure,
+            "we have no key-exchange group in common",
+        ),
     )?;
-    let cookie = if config.send_cookie {
-        Some(copy(&randomness.cookie))
-    } else {
-        None
-    };
+    let cookie = own_cookie(config, randomness);
     let extensions =
-        List::of(extension(KEY_SHARE, Body::Code(group))).concat(cookie_extension(&cookie));
-    let request = encode(
-        c,
-        &config.profile,
-        &server_hello(&c.literal(&retry_random()), &hello, suite, extensions),
-    )?;
-    let first_hello = message_hash(c, &config.profile, suite, &List::of(copy(raw)))?;
-    let transcript = List::of(first_hello).push(copy(&request));
+        List::of(extension(KEY_SHARE, Body::Code(group))).concat(cookie_extension(cookie));
+    let request = server_hello(&c.literal(&retry_random()), &hello, suite, extensions);
+    let request = encode(c, &config.profile, &request)?;
+    let transcript = retried_transcript(c, &config.profile, suite, raw, &request)?;
     let outputs = List::of(Output::Send(Epoch::Plaintext, request))
         .push_if(
             !is_empty(c, &hello.session_id),
@@ -119,16 +111,22 @@ fn request_retry<B: Clone, C: Crypto<B>>(
             offers_early_records(&config.profile, &hello),
             Output::SkipEarlyRecords,
         );
-    Ok((
-        State::WaitSecondClientHello(Retry {
-            first_hello: hello,
-            transcript,
-            suite,
-            group,
-            cookie,
-        }),
-        outputs,
-    ))
+    let retry = Retry {
+        first_hello: hello,
+        transcript,
+        suite,
+        group,
+        cookie: copied(cookie),
+    };
+    Ok((State::WaitSecondClientHello(retry), outputs))
+}
+
+fn own_cookie<'a, B>(config: &Config<B>, randomness: &'a Randomness<B>) -> Option<&'a B> {
+    if config.send_cookie {
+        Some(&randomness.cookie)
+    } else {
+        None
+    }
 }
 
 /// RFC 9846, section 4.2.2; P13.
@@ -141,27 +139,29 @@ pub fn read_second_hello<B: Clone, C: Crypto<B>>(
     raw: &B,
 ) -> Transition<B> {
     let offered = check_hello(c, &config.profile, &hello)?;
-    let choice = choose(c, config, &hello, &offered.schemes)?;
+    let choice = choose(c, config, &hello, offered.schemes)?;
     let unchanged = c.equal(&hello.random, &retry.first_hello.random)
         && c.equal(&hello.session_id, &retry.first_hello.session_id)
         && choice.suite == retry.suite
         && same_stored_key(c, &config.profile, &hello, &retry.first_hello);
     require(
-        unchanged && !offers_early_records(&config.profile, &hello),
-        Alert::IllegalParameter,
+        unchanged,
+        illegal_parameter("the second ClientHello differs from the first"),
     )?;
     require(
-        offered.shares.len() == 1 && contains(&codes(&offered.shares), retry.group),
-        Alert::IllegalParameter,
+        !offers_early_records(&config.profile, &hello),
+        illegal_parameter("the second ClientHello announces early records"),
     )?;
-    check_cookie(c, &retry.cookie, &cookie(&hello.extensions))?;
-    let (group, share) = present(
-        encapsulate_to_share(c, randomness, &offered.shares, retry.group),
-        Alert::IllegalParameter,
+    require(
+        offered.shares.len() == 1 && is_present(&lookup(offered.shares, retry.group)),
+        wrong_share(),
     )?;
+    check_cookie(c, &retry.cookie, cookie(&hello.extensions))?;
+    let (group, share) = encapsulate_to_share(c, randomness, offered.shares, retry.group)?;
     let pending = Pending {
         hello,
-        transcript: retry.transcript.push(copy(raw)),
+        raw: copy(raw),
+        transcript: c.absorb(retry.transcript, raw),
         retried: true,
         choice,
         group,
@@ -170,7 +170,7 @@ pub fn read_second_hello<B: Clone, C: Crypto<B>>(
     choose_handshake(c, config, randomness, pending)
 }
 
-fn same_stored_key<B: Clone, C: Crypto<B>>(
+fn same_stored_key<B, C: Crypto<B>>(
     c: &C,
     profile: &Profile,
     second: &ClientHello<B>,
@@ -189,10 +189,17 @@ fn same_stored_key<B: Clone, C: Crypto<B>>(
     }
 }
 
-fn check_cookie<B, C: Crypto<B>>(c: &C, sent: &Option<B>, echoed: &Option<B>) -> Result<(), Alert> {
+fn check_cookie<B, C: Crypto<B>>(
+    c: &C,
+    sent: &Option<B>,
+    echoed: Option<&B>,
+) -> Result<(), Refusal> {
     match (sent, echoed) {
-        (Some(sent), Some(echoed)) => require(c.equal(sent, echoed), Alert::IllegalParameter),
-        (Some(_), None) => Err(Alert::MissingExtension),
+        (Some(sent), Some(echoed)) => require(
+            c.equal(sent, echoed),
+            illegal_parameter("the second ClientHello has the wrong cookie"),
+        ),
+        (Some(_), None) => Err(missing_extension("the second ClientHello has no cookie")),
         (None, _) => Ok(()),
     }
 }
@@ -206,39 +213,14 @@ fn choose_handshake<B: Clone, C: Crypto<B>>(
 ) -> Transition<B> {
     match (
         copy(&pending.choice.stored_identity),
-        stored_key(&pending.hello.extensions, &config.profile),
+        copied(stored_key(&pending.hello.extensions, &config.profile)),
     ) {
         (Some(identity), Some(stored)) => {
             open_stored_key(c, config, randomness, pending, identity, &stored.ciphertext)
         }
         _ => {
             let unread = offers_early_records(&config.profile, &pending.hello);
-            answer_hello(c, config, randomness, pending, unread)
+            S1_answer_hello(c, config, randomness, pending, unread)
         }
-    }
-}
-
-/// The first part of S1P_answer_stored_key: SSs, and the key of any early Certificate.
-fn open_stored_key<B: Clone, C: Crypto<B>>(
-    c: &C,
-    config: &Config<B>,
-    randomness: &Randomness<B>,
-    pending: Pending<B>,
-    identity: Identity<B>,
-    ciphertext: &B,
-) -> Transition<B> {
-    let ss_s = open_ciphertext(c, &config.profile, &Role::Server, &identity, ciphertext)?;
-    let known = KnownKey { identity, ss_s };
-    let early_auth = has(&pending.hello.extensions, config.profile.early_auth);
-    if early_auth && authenticates_clients(config) && pending.choice.is_first_suite {
-        let (key, accepted) =
-            early_handshake_key(c, pending.choice.suite, &known.ss_s, &pending.transcript);
-        let outputs = accept(SecretName::SSs, &known.ss_s)
-            .concat(accepted)
-            .push(Output::ReadKey(key));
-        Ok((State::WaitEarlyCertificate(pending, known), outputs))
-    } else {
-        let unread = offers_early_records(&config.profile, &pending.hello);
-        answer_without_certificate(c, config, randomness, pending, known, unread)
     }
 }

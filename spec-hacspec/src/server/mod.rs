@@ -5,15 +5,16 @@ pub mod finish;
 pub mod hello;
 pub mod identity;
 pub mod negotiation;
+pub mod stored_key;
 
-use crate::alert::Alert;
+use crate::alert::{Refusal, refused_message};
 use crate::base::copy;
 use crate::base::list::List;
-use crate::connected::{Connection, ServerSecrets, read_key_update};
-use crate::crypto::{Crypto, Encapsulation};
-use crate::handshake::{Identity, Progress};
+use crate::connected::Connection;
+use crate::crypto::{Crypto, Encapsulation, Identity, message_type};
+use crate::handshake::Progress;
 use crate::message::{
-    CERTIFICATE, CLIENT_HELLO, ClientHello, END_OF_EARLY_DATA, FINISHED, KEY_UPDATE, Message,
+    CERTIFICATE, CLIENT_HELLO, ClientHello, END_OF_EARLY_DATA, FINISHED, Message,
 };
 use crate::output::Output;
 use crate::profile::Profile;
@@ -37,8 +38,13 @@ pub struct Config<B> {
     pub schemes: List<u16>,
     /// `signature_algorithms_cert`
     pub ca_schemes: List<u16>,
+    /// The most certificates in a client's chain.
+    pub max_chain_length: usize,
+    /// A client that lists none of these KEMs does not speak KEMTLS. They choose only an alert.
+    pub known_schemes: List<u16>,
     pub protocols: List<B>,
-    /// 0-RTT is on, and the replay filter does not object to this connection.
+    /// Whether a client that has stored one of our keys gets PDK.
+    pub accept_stored_key: bool,
     pub early_data: bool,
     /// Whether HelloRetryRequest carries a cookie.
     pub send_cookie: bool,
@@ -58,7 +64,8 @@ pub struct Choice<B> {
     pub suite: u16,
     /// P9: early records can be read only under the client's first suite.
     pub is_first_suite: bool,
-    pub identity: Identity<B>,
+    /// For a full handshake.
+    pub identity: Option<Identity<B>>,
     /// The identity whose key the client has stored.
     pub stored_identity: Option<Identity<B>>,
     pub protocol: Option<B>,
@@ -69,7 +76,7 @@ pub struct Choice<B> {
 pub struct Retry<B> {
     pub first_hello: ClientHello<B>,
     /// Ends with HelloRetryRequest.
-    pub transcript: List<B>,
+    pub transcript: B,
     pub suite: u16,
     pub group: u16,
     pub cookie: Option<B>,
@@ -79,8 +86,10 @@ pub struct Retry<B> {
 #[cfg_attr(not(hax), derive(Clone, Debug, PartialEq, Eq))]
 pub struct Pending<B> {
     pub hello: ClientHello<B>,
+    /// Its bytes, for the replay filter.
+    pub raw: B,
     /// Ends with that ClientHello.
-    pub transcript: List<B>,
+    pub transcript: B,
     pub retried: bool,
     pub choice: Choice<B>,
     pub group: u16,
@@ -102,14 +111,15 @@ pub enum State<B> {
     WaitEarlyCertificate(Pending<B>, KnownKey<B>),
     WaitKemEncapsulation(Progress<B>, Identity<B>),
     WaitCertificate(Progress<B>),
-    WaitEndOfEarlyData(Progress<B>, ServerSecrets<B>),
-    /// With `s ap traffic` in PDK, where the server's Finished comes first.
-    WaitFinished(Progress<B>, Option<ServerSecrets<B>>),
+    /// With `exp master`.
+    WaitEndOfEarlyData(Progress<B>, B),
+    /// With `exp master` in PDK, where the server's Finished comes first.
+    WaitFinished(Progress<B>, Option<B>),
     Connected(Connection<B>),
-    Failed(Alert),
+    Failed(Refusal),
 }
 
-pub type Transition<B> = Result<(State<B>, List<Output<B>>), Alert>;
+pub type Transition<B> = Result<(State<B>, List<Output<B>>), Refusal>;
 
 /// `raw` is one whole handshake message, received under the current read key. A step that fails
 /// has no other effect.
@@ -122,11 +132,11 @@ pub fn step<B: Clone, C: Crypto<B>>(
 ) -> (State<B>, List<Output<B>>) {
     let transition = match c.decode(&config.profile, raw) {
         Some(message) => receive(c, config, randomness, state, message, raw),
-        None => Err(refusal(&config.profile, &state, c.message_type(raw))),
+        None => Err(refuse(&config.profile, &state, message_type(c, raw))),
     };
     match transition {
         Ok(next) => next,
-        Err(alert) => (State::Failed(alert), List::empty()),
+        Err(refusal) => (State::Failed(refusal), List::empty()),
     }
 }
 
@@ -146,64 +156,51 @@ fn receive<B: Clone, C: Crypto<B>>(
             hello::read_second_hello(c, config, randomness, retry, hello, raw)
         }
         (State::WaitEarlyCertificate(pending, known), Message::Certificate(certificate)) => {
-            answer::read_early_certificate(c, config, randomness, pending, known, &certificate, raw)
+            stored_key::read_early_certificate(
+                c,
+                config,
+                randomness,
+                pending,
+                known,
+                certificate,
+                raw,
+            )
         }
         (
             State::WaitKemEncapsulation(progress, identity),
             Message::KemEncapsulation(encapsulation),
-        ) => finish::decapsulate(c, config, progress, &identity, &encapsulation, raw),
+        ) => finish::S2_decapsulate(c, config, progress, &identity, &encapsulation, raw),
         (State::WaitCertificate(progress), Message::Certificate(certificate)) => {
-            finish::read_certificate(c, config, randomness, progress, &certificate, raw)
+            finish::read_certificate(c, config, randomness, progress, certificate, raw)
         }
-        (State::WaitEndOfEarlyData(progress, server), Message::EndOfEarlyData) => {
-            Ok(finish::end_early_data(progress, server, raw))
+        (State::WaitEndOfEarlyData(progress, exporter), Message::EndOfEarlyData) => {
+            Ok(finish::end_early_data(c, progress, exporter, raw))
         }
         (State::WaitFinished(progress, None), Message::Finished(verify_data)) => {
-            finish::confirm_client(c, config, progress, &verify_data, raw)
+            finish::S4_confirm_client(c, config, progress, &verify_data, raw)
         }
-        (State::WaitFinished(progress, Some(server)), Message::Finished(verify_data)) => {
-            finish::confirm_stored_key_client(c, config, progress, server, &verify_data, raw)
+        (State::WaitFinished(progress, Some(exporter)), Message::Finished(verify_data)) => {
+            finish::S2P_confirm_client(c, config, progress, exporter, &verify_data, raw)
         }
-        (State::Connected(connection), Message::KeyUpdate(request)) => {
-            update_keys(c, config, connection, request)
-        }
-        (State::Failed(alert), _) => Err(alert),
-        _ => Err(Alert::UnexpectedMessage),
+        (State::Failed(refusal), _) => Err(refusal),
+        _ => Err(refused_message(message_type(c, raw), false)),
     }
 }
 
-fn update_keys<B: Clone, C: Crypto<B>>(
-    c: &C,
-    config: &Config<B>,
-    connection: Connection<B>,
-    request: u8,
-) -> Transition<B> {
-    let (connection, outputs) = read_key_update(c, &config.profile, connection, request)?;
-    Ok((State::Connected(connection), outputs))
-}
-
-/// The alert for a message that does not decode.
-fn refusal<B>(profile: &Profile, state: &State<B>, message_type: u8) -> Alert {
-    let expected = match state {
-        State::WaitClientHello => message_type == CLIENT_HELLO,
-        State::WaitSecondClientHello(_) => message_type == CLIENT_HELLO,
-        State::WaitEarlyCertificate(_, _) => message_type == CERTIFICATE,
-        State::WaitKemEncapsulation(_, _) => message_type == profile.kem_encapsulation_type,
-        State::WaitCertificate(_) => message_type == CERTIFICATE,
-        State::WaitEndOfEarlyData(_, _) => message_type == END_OF_EARLY_DATA,
-        State::WaitFinished(_, _) => message_type == FINISHED,
-        State::Connected(_) => message_type == KEY_UPDATE,
-        State::Failed(_) => false,
-    };
+/// For a message that does not decode.
+fn refuse<B>(profile: &Profile, state: &State<B>, sent: u8) -> Refusal {
     match state {
-        State::Failed(alert) => copy(alert),
-        _ => {
-            if expected {
-                Alert::DecodeError
-            } else {
-                Alert::UnexpectedMessage
-            }
+        State::WaitClientHello => refused_message(sent, sent == CLIENT_HELLO),
+        State::WaitSecondClientHello(_) => refused_message(sent, sent == CLIENT_HELLO),
+        State::WaitEarlyCertificate(_, _) => refused_message(sent, sent == CERTIFICATE),
+        State::WaitKemEncapsulation(_, _) => {
+            refused_message(sent, sent == profile.kem_encapsulation_type)
         }
+        State::WaitCertificate(_) => refused_message(sent, sent == CERTIFICATE),
+        State::WaitEndOfEarlyData(_, _) => refused_message(sent, sent == END_OF_EARLY_DATA),
+        State::WaitFinished(_, _) => refused_message(sent, sent == FINISHED),
+        State::Connected(_) => refused_message(sent, false),
+        State::Failed(refusal) => copy(refusal),
     }
 }
 
@@ -215,12 +212,10 @@ pub fn requires_client_auth<B>(config: &Config<B>) -> bool {
     matches!(config.client_auth, ClientAuth::Required)
 }
 
-/// Whether data that has arrived may go to the application. Anyone can send a client's certificate,
-/// so 0-RTT data that came with one waits for that client's Finished, and is dropped without it.
-pub fn may_deliver_data<B>(state: &State<B>) -> bool {
+/// Whether 0-RTT data is arriving, and came with no certificate.
+pub fn has_anonymous_early_data<B>(state: &State<B>) -> bool {
     match state {
         State::WaitEndOfEarlyData(progress, _) => !progress.session.client_authenticated,
-        State::Connected(_) => true,
         _ => false,
     }
 }
