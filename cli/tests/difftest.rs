@@ -9,11 +9,11 @@ use serde_json::Value;
 const KEMTLS: &str = env!("CARGO_BIN_EXE_kemtls");
 const EXAMPLE: &str = concat!(
     env!("CARGO_MANIFEST_DIR"),
-    "/../../examples/key_schedule_adapter.py"
+    "/examples/key_schedule_adapter.py"
 );
 const CLIENT: &str = concat!(
     env!("CARGO_MANIFEST_DIR"),
-    "/../../examples/client_adapter.py"
+    "/examples/client_adapter.py"
 );
 
 fn difftest(arguments: &[&str]) -> Output {

@@ -11,6 +11,11 @@ use crate::outcome::{Failure, Outcome};
 
 include!(concat!(env!("OUT_DIR"), "/bundle.rs"));
 
+enum Embedded {
+    Folder(include_dir::Dir<'static>),
+    File(&'static [u8]),
+}
+
 pub struct Home {
     pub project: Project,
     /// The built-in copy, for as long as it is in use.
@@ -71,10 +76,13 @@ pub fn export(folder: &Path) -> Outcome {
 }
 
 fn unpack(folder: &Path) -> io::Result<()> {
-    for (name, contents) in FILES {
+    for (name, embedded) in EMBEDDED {
         let path = folder.join(name);
         fs::create_dir_all(path.parent().unwrap_or(folder))?;
-        fs::write(path, contents)?;
+        match embedded {
+            Embedded::Folder(files) => fs::create_dir(&path).and_then(|()| files.extract(&path))?,
+            Embedded::File(contents) => fs::write(path, contents)?,
+        }
     }
     Ok(())
 }
