@@ -86,6 +86,6 @@ pub fn print_json(document: &impl serde::Serialize) -> Outcome {
 
 /// Makes a signal end our child processes and remove our temporary folders.
 pub fn clean_up_on_signal() -> Outcome {
-    kemtls_cleanup::on_signal()
+    kemtls_process::on_signal()
         .map_err(|cause| Failure::input(format!("cannot handle signals: {cause}")))
 }

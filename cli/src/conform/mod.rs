@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use kemtls::x509::PemOrDer;
-use kemtls_cleanup::Folder;
+use kemtls_process::Folder;
 use kemtls_conformance::{Error, Options, Outcome as CaseOutcome, Report};
 use kemtls_issuer::{KeyPair, TestPki};
 use kemtls_oracle::keys;

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::{fs, io};
 
-use kemtls_cleanup::Folder;
+use kemtls_process::Folder;
 use kemtls_evidence::Project;
 use kemtls_report::Revision;
 

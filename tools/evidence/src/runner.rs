@@ -8,7 +8,7 @@ use std::sync::{Mutex, PoisonError, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use kemtls_cleanup::Folder;
+use kemtls_process::Folder;
 use tempfile::TempDir;
 
 use crate::assumptions::Assumptions;

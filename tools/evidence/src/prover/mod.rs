@@ -10,7 +10,7 @@ use std::process::Command;
 use std::time::Duration;
 use std::{env, fmt, str::FromStr};
 
-use kemtls_cleanup::Folder;
+use kemtls_process::Folder;
 use serde::{Deserialize, Serialize};
 
 use crate::files::regex;

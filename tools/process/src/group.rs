@@ -1,70 +1,50 @@
 use std::io;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
+use std::sync::Arc;
 
-use rustix::process::{Signal, kill_process_group};
+use signal_hook::consts::SIGKILL;
 use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessesToUpdate, System};
 
 use crate::guard::Guard;
 use crate::live;
 
 /// A child with all that it starts, such as Tamarin with its Maude.
-pub struct Group {
-    members: Members,
-    /// It leads the process group, whose id therefore cannot pass to another.
-    _guard: Guard,
-}
+pub struct Group(pub Arc<Members>);
 
 impl Group {
     /// The caller waits for the child.
     pub fn spawn(command: &mut Command) -> io::Result<(Child, Self)> {
         let mut live = live();
-        let guard = Guard::start("kill -s KILL 0", None)?;
-        let leader = guard.id().cast_signed();
-        let child = command.process_group(leader).spawn()?;
-        let members = Members {
+        let leader = Guard::start("kill -s KILL 0", None)?;
+        let child = command.process_group(leader.id().cast_signed()).spawn()?;
+        let members = Arc::new(Members {
             leader,
             child: Pid::from_u32(child.id()),
-        };
-        live.groups.push(members);
-        let group = Self {
-            members,
-            _guard: guard,
-        };
-        Ok((child, group))
-    }
-
-    pub fn kill(&self) {
-        self.members.kill();
-    }
-
-    /// Of the child and its descendants together.
-    pub fn resident_bytes(&self) -> u64 {
-        let mut system = System::new();
-        let family = self.members.family(&mut system);
-        family.into_iter().map(Process::memory).sum()
+        });
+        live.groups.push(members.clone());
+        Ok((child, Self(members)))
     }
 }
 
 impl Drop for Group {
     fn drop(&mut self) {
-        self.kill();
-        live().groups.retain(|members| *members != self.members);
+        self.0.kill();
+        live().groups.retain(|other| !Arc::ptr_eq(other, &self.0));
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Members {
-    leader: i32,
+pub struct Members {
+    /// It outlives the child, so the group's id cannot pass to another.
+    pub leader: Guard,
     child: Pid,
 }
 
 impl Members {
-    pub fn signal(&self, signal: Signal) {
-        if let Some(group) = rustix::process::Pid::from_raw(self.leader) {
-            // It fails if all have gone already.
-            _ = kill_process_group(group, signal);
-        }
+    pub fn resident_bytes(&self) -> u64 {
+        let mut system = System::new();
+        let family = self.family(&mut system);
+        family.into_iter().map(Process::memory).sum()
     }
 
     /// The process group has the orphans, and the family those that left the group, as `timeout` does.
@@ -72,7 +52,7 @@ impl Members {
         for process in self.family(&mut System::new()) {
             process.kill();
         }
-        self.signal(Signal::KILL);
+        self.leader.signal_group(SIGKILL);
     }
 
     fn family<'a>(&self, system: &'a mut System) -> Vec<&'a Process> {

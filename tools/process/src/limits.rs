@@ -2,16 +2,15 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use kemtls_cleanup::Group;
 use wait4::Wait4;
 
-use crate::{Error, Result, one_line};
+use crate::group::{Group, Members};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 /// Measuring memory reads the whole process table, so it is done less often.
@@ -22,6 +21,14 @@ const MAX_PRINTED_MIB: u64 = 256;
 const MAX_WRITTEN_MIB: u64 = 4096;
 /// What a shell and the dynamic loader exit with when they cannot run a program.
 const CANNOT_RUN: [i32; 2] = [126, 127];
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{} cannot start: {cause}", program.display())]
+    CannotStart { program: PathBuf, cause: String },
+    #[error(transparent)]
+    Scratch(#[from] io::Error),
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
@@ -42,9 +49,8 @@ pub struct Finished {
 }
 
 /// Output goes to files in `scratch`: a pipe could be held open by a child that outlives the prover.
-pub fn run(command: &mut Command, scratch: &Path, limits: Limits) -> Result<Finished> {
-    let failed = |cause: io::Error| Error::file(scratch, cause);
-    let [stdout, stderr] = LOGS.map(|name| File::create(scratch.join(name)).map_err(failed));
+pub fn run(command: &mut Command, scratch: &Path, limits: Limits) -> Result<Finished, Error> {
+    let [stdout, stderr] = LOGS.map(|name| File::create(scratch.join(name)));
     // Tamarin cannot read or print a theory in an ASCII locale.
     command.env(
         "LC_ALL",
@@ -66,19 +72,19 @@ pub fn run(command: &mut Command, scratch: &Path, limits: Limits) -> Result<Fini
 
     let (exited, exit) = mpsc::channel::<()>();
     let (usage, stopped) = thread::scope(|scope| {
-        let group = &group;
+        let group = &*group.0;
         let watchdog = scope.spawn(move || watch(group, scratch, limits, &exit));
         let usage = child.wait4();
         drop(exited);
         (usage, watchdog.join().expect("the watchdog does not panic"))
     });
     drop(group);
-    let usage = usage.map_err(failed)?;
+    let usage = usage?;
 
     let excess = excess_output(scratch);
     let mut output = String::new();
     for name in LOGS.iter().filter(|_| excess.is_none()) {
-        output += &String::from_utf8_lossy(&fs::read(scratch.join(name)).map_err(failed)?);
+        output += &String::from_utf8_lossy(&fs::read(scratch.join(name))?);
     }
     let stopped = stopped.or(excess);
     let crashed = (stopped.is_none() && !usage.status.success())
@@ -97,7 +103,7 @@ pub fn run(command: &mut Command, scratch: &Path, limits: Limits) -> Result<Fini
 }
 
 fn watch(
-    group: &Group,
+    group: &Members,
     scratch: &Path,
     limits: Limits,
     exit: &mpsc::Receiver<()>,
@@ -166,19 +172,16 @@ fn last_words(output: &str) -> String {
         chosen.extend(lines.rev().take(LINES));
         chosen.reverse();
     }
-    excerpt(&chosen.join(" "))
-}
-
-/// As much of a prover's words as fits in a message.
-pub fn excerpt(words: &str) -> String {
-    one_line(words.chars().take(500).collect::<String>())
+    let words = chosen.join(" ");
+    let printable = |it: char| if it.is_control() { ' ' } else { it };
+    words.chars().take(500).map(printable).collect()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn shell(script: &str, seconds: u64, memory_mib: u64) -> Result<Finished> {
+    fn shell(script: &str, seconds: u64, memory_mib: u64) -> Result<Finished, Error> {
         let scratch = tempfile::tempdir().unwrap();
         let limits = Limits {
             time: Duration::from_secs(seconds),

@@ -1,26 +1,29 @@
 //! Child processes and temporary folders that do not outlive this process, however it ends.
 //!
-//! A [`Group`] or a [`Folder`] goes when it is dropped. After [`on_signal`], it also goes before a
-//! signal ends this process. After any other death, such as SIGKILL, a waiting shell removes it.
+//! A [`Process`], a [`run`] or a [`Folder`] goes when its owner is done. After [`on_signal`], it also
+//! goes before a signal ends this process. After any other death, such as SIGKILL, a waiting shell
+//! removes it.
 
+mod child;
 mod folder;
 mod group;
 mod guard;
+mod limits;
 
 use std::path::PathBuf;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::{fs, io, thread};
 
-use rustix::process::Signal;
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGTSTP};
+use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGTERM, SIGTSTP};
 use signal_hook::iterator::Signals;
 use signal_hook::low_level::emulate_default_handler;
 
+pub use child::Process;
 pub use folder::Folder;
-pub use group::Group;
+pub use limits::{Error, Finished, Limits, run};
 
 struct Live {
-    groups: Vec<group::Members>,
+    groups: Vec<Arc<group::Members>>,
     folders: Vec<PathBuf>,
 }
 
@@ -33,7 +36,7 @@ fn live() -> MutexGuard<'static, Live> {
 }
 
 /// Makes SIGINT, SIGTERM and SIGHUP clean up before they end this process, and passes on Ctrl-Z,
-/// which the terminal does not send to a [`Group`].
+/// which the terminal does not send to another process group.
 pub fn on_signal() -> io::Result<()> {
     let mut signals = Signals::new([SIGINT, SIGTERM, SIGTSTP])?;
     if !hangup_is_ignored() {
@@ -47,11 +50,15 @@ fn handle(signal: i32) {
     // Held throughout, so that nothing new starts and no caller reports a death that we caused.
     let live = live();
     if signal == SIGTSTP {
-        live.groups.iter().for_each(|it| it.signal(Signal::TSTP));
+        live.groups
+            .iter()
+            .for_each(|it| it.leader.signal_group(SIGTSTP));
         _ = emulate_default_handler(signal);
-        live.groups.iter().for_each(|it| it.signal(Signal::CONT));
+        live.groups
+            .iter()
+            .for_each(|it| it.leader.signal_group(SIGCONT));
     } else {
-        live.groups.iter().for_each(group::Members::kill);
+        live.groups.iter().for_each(|it| it.kill());
         for folder in &live.folders {
             _ = fs::remove_dir_all(folder);
         }
@@ -61,6 +68,8 @@ fn handle(signal: i32) {
 
 /// As it is under `nohup`. A child inherits that, so asking one needs no `unsafe`.
 fn hangup_is_ignored() -> bool {
-    let status = guard::shell("kill -s HUP $$").status();
+    let status = guard::shell("kill -s HUP $$")
+        .spawn()
+        .and_then(|mut shell| shell.wait());
     status.is_ok_and(|status| status.success())
 }
