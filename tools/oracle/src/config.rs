@@ -9,6 +9,9 @@ use kemtls_spec::server::ClientAuth;
 use crate::names::{GROUPS, SUITES};
 use crate::{Bytes, ClientConfig, ClientRandomness, Identity, ServerConfig, ServerRandomness};
 
+/// The most certificates that a peer's chain may have, by default.
+pub const MAX_CHAIN_LENGTH: usize = 32;
+
 /// ML-DSA-44, -65 and -87; ECDSA with P-256 and P-384; Ed25519.
 const CA_SCHEMES: [u16; 6] = [0x0904, 0x0905, 0x0906, 0x0403, 0x0503, 0x0807];
 
@@ -34,6 +37,7 @@ pub fn client_config(profile: &Profile, server_name: &str) -> ClientConfig {
         groups: post_quantum_groups(),
         schemes: all_schemes(profile),
         ca_schemes: List(CA_SCHEMES.into()),
+        max_chain_length: MAX_CHAIN_LENGTH,
         server_name: server_name.into(),
         by_address: server_name.parse::<IpAddr>().is_ok(),
         send_server_name: true,
@@ -56,7 +60,10 @@ pub fn server_config(profile: &Profile, identities: Vec<Identity>) -> ServerConf
         client_auth: ClientAuth::Off,
         schemes: all_schemes(profile),
         ca_schemes: List(CA_SCHEMES.into()),
+        max_chain_length: MAX_CHAIN_LENGTH,
+        known_schemes: all_schemes(profile),
         protocols: List::empty(),
+        accept_stored_key: true,
         early_data: false,
         send_cookie: false,
     }

@@ -25,13 +25,14 @@ pub fn public_key(kem: Kem, private_key: &[u8]) -> Option<Bytes> {
         Kem::MlKem768 => mlkem768::public_key(private_key),
         Kem::MlKem1024 => mlkem1024::public_key(private_key),
         Kem::MlKem768X25519 => pair::public_key(&xwing_expand(private_key)?),
+        Kem::Other(..) => None,
     }
 }
 
 /// How many bytes of seed make a long-term private key.
 pub fn seed_length(kem: Kem) -> usize {
     match kem {
-        Kem::DhKemX25519 | Kem::MlKem768X25519 => 32,
+        Kem::DhKemX25519 | Kem::MlKem768X25519 | Kem::Other(..) => 32,
         Kem::MlKem512 | Kem::MlKem768 | Kem::MlKem1024 => 64,
     }
 }
@@ -47,6 +48,7 @@ pub fn encapsulate(kem: Kem, key: &[u8], coins: &[u8]) -> Option<Encapsulation<B
         Kem::MlKem512 => mlkem512::encapsulate(key, coins),
         Kem::MlKem768 => mlkem768::encapsulate(key, coins),
         Kem::MlKem1024 => mlkem1024::encapsulate(key, coins),
+        Kem::Other(..) => None,
         Kem::MlKem768X25519 => {
             let Encapsulation { ciphertext, secret } = pair::encapsulate(key, coins)?;
             let secret = xwing_combine(&secret, &ciphertext, &key[MLKEM768_KEY..]);
@@ -70,6 +72,7 @@ pub fn decapsulate(kem: Kem, private_key: &[u8], ciphertext: &[u8]) -> Option<By
         Kem::MlKem512 => mlkem512::decapsulate(private_key, ciphertext),
         Kem::MlKem768 => mlkem768::decapsulate(private_key, ciphertext),
         Kem::MlKem1024 => mlkem1024::decapsulate(private_key, ciphertext),
+        Kem::Other(..) => None,
         Kem::MlKem768X25519 => {
             let expanded = xwing_expand(private_key)?;
             let secrets = pair::decapsulate(&expanded, ciphertext)?;
@@ -129,7 +132,7 @@ pub fn expand_seed(kem: Kem, seed: &[u8]) -> Option<Bytes> {
         Kem::MlKem512 => mlkem512::expand(seed),
         Kem::MlKem768 => mlkem768::expand(seed),
         Kem::MlKem1024 => mlkem1024::expand(seed),
-        Kem::DhKemX25519 | Kem::MlKem768X25519 => None,
+        Kem::DhKemX25519 | Kem::MlKem768X25519 | Kem::Other(..) => None,
     }
 }
 

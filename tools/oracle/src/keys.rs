@@ -24,6 +24,8 @@ fn oid(kem: Kem) -> ObjectIdentifier {
         Kem::MlKem768 => "2.16.840.1.101.3.4.4.2",
         Kem::MlKem1024 => "2.16.840.1.101.3.4.4.3",
         Kem::MlKem768X25519 => "1.3.6.1.4.1.62253.25722",
+        // An identifier for tests (RFC 7229), since the oracle has no such KEM.
+        Kem::Other(..) => "1.3.6.1.5.5.7.13.1",
     })
 }
 

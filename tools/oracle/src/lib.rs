@@ -31,6 +31,7 @@
 
 mod config;
 mod endpoint;
+mod error;
 pub mod fields;
 pub mod file;
 pub mod kem;
@@ -39,16 +40,17 @@ pub mod names;
 pub mod profile;
 mod real;
 pub mod record;
+pub mod running;
 pub mod symmetric;
 mod trust;
 
-use std::fmt::{self, Display};
-use std::path::Path;
-
-pub use config::{client_config, client_randomness, server_config, server_randomness};
+pub use config::{
+    MAX_CHAIN_LENGTH, client_config, client_randomness, server_config, server_randomness,
+};
 pub use endpoint::{
     Endpoint, Event, Failure, MAX_EMPTY_RECORDS, MAX_MESSAGE, MAX_SKIPPED, Outgoing,
 };
+pub use error::Error;
 pub use kemtls_spec as spec;
 pub use kemtls_spec::alert::Alert;
 pub use kemtls_spec::base::bytes::Bytes;
@@ -67,32 +69,8 @@ pub type ClientRandomness = spec::client::Randomness<Bytes>;
 /// All that a server draws at random.
 pub type ServerRandomness = spec::server::Randomness<Bytes>;
 /// A long-term key with its chain.
-pub type Identity = spec::handshake::Identity<Bytes>;
+pub type Identity = spec::crypto::Identity<Bytes>;
 /// A long-term public key.
 pub type PublicKey = spec::crypto::PublicKey<Bytes>;
 /// A traffic secret, with its epoch and suite.
 pub type TrafficKey = spec::output::TrafficKey<Bytes>;
-
-/// A bad file or configuration, in one line.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Error(String);
-
-impl Error {
-    /// An error with this text.
-    pub fn new(cause: impl Display) -> Self {
-        Self(cause.to_string())
-    }
-
-    /// An error that names a file.
-    pub fn in_file(path: &Path, cause: impl Display) -> Self {
-        Self(format!("{}: {cause}", path.display()))
-    }
-}
-
-impl Display for Error {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Error {}

@@ -5,6 +5,7 @@ use kemtls_spec::handshake::Session;
 use kemtls_spec::key_schedule::{Role, label_text};
 use kemtls_spec::output::SecretName;
 use kemtls_spec::profile::{self, Kem};
+use kemtls_spec::{client, server};
 
 /// Every group, in the default order of preference.
 pub const GROUPS: [(u16, &str); 5] = [
@@ -90,5 +91,34 @@ pub fn variant<B>(session: &Session<B>) -> &'static str {
         (false, true) => "kemtls-mutual",
         (true, false) => "pdk",
         (true, true) => "pdk-mutual",
+    }
+}
+
+/// A client's state, as the models name it.
+pub fn client_state<B>(state: &client::State<B>) -> &'static str {
+    match state {
+        client::State::WaitServerHello(_) => "WaitServerHello",
+        client::State::WaitEncryptedExtensions(..) => "WaitEncryptedExtensions",
+        client::State::WaitCertificateOrRequest(_) => "WaitCertificateOrRequest",
+        client::State::WaitCertificate(..) => "WaitCertificate",
+        client::State::WaitKemEncapsulation(_) => "WaitKemEncapsulation",
+        client::State::WaitFinished(_) => "WaitFinished",
+        client::State::Connected(_) => "Connected",
+        client::State::Failed(_) => "Failed",
+    }
+}
+
+/// A server's state, as the models name it.
+pub fn server_state<B>(state: &server::State<B>) -> &'static str {
+    match state {
+        server::State::WaitClientHello => "WaitClientHello",
+        server::State::WaitSecondClientHello(_) => "WaitSecondClientHello",
+        server::State::WaitEarlyCertificate(..) => "WaitEarlyCertificate",
+        server::State::WaitKemEncapsulation(..) => "WaitKemEncapsulation",
+        server::State::WaitCertificate(_) => "WaitCertificate",
+        server::State::WaitEndOfEarlyData(..) => "WaitEndOfEarlyData",
+        server::State::WaitFinished(..) => "WaitFinished",
+        server::State::Connected(_) => "Connected",
+        server::State::Failed(_) => "Failed",
     }
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use kemtls_spec::base::list::all_distinct;
-use kemtls_spec::extension::{Place, permitted};
+use kemtls_spec::extension::{KEY_SHARE, Place, is_permitted};
 use kemtls_spec::message as types;
 use kemtls_spec::profile::{AuthSecret, Hash, HpkeSuite, all_schemes, standard_hpke};
 pub use kemtls_spec::profile::{Profile, rustls_authkem, standard};
@@ -212,11 +212,21 @@ pub fn validate(profile: &Profile) -> Result<(), Error> {
         &profile.client_finished_label,
         &profile.server_finished_label,
     ];
+    // With both set to a type that is taken anyway, only the other extensions are permitted.
+    let without_ours = Profile {
+        stored_auth_key: KEY_SHARE,
+        early_auth: KEY_SHARE,
+        ..profile.clone()
+    };
+    let is_taken = |code| is_permitted(&without_ours, &Place::ClientHello, code);
     let fault = if taken_types.contains(&profile.kem_encapsulation_type) {
         "code_points.kem_encapsulation is the type of another handshake message"
-    } else if !all_distinct(&permitted(profile, &Place::ClientHello)) {
+    } else if profile.stored_auth_key == profile.early_auth
+        || is_taken(profile.stored_auth_key)
+        || is_taken(profile.early_auth)
+    {
         "code_points.stored_auth_key or early_auth is the type of another extension"
-    } else if !all_distinct(&all_schemes(profile)) {
+    } else if !all_distinct(all_schemes(profile)) {
         "code_points: two KEMs have the same value"
     } else if !labels.iter().all(|label| (1..=249).contains(&label.len())) {
         "finished_labels: a label must have 1 to 249 bytes"

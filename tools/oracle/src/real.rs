@@ -5,13 +5,14 @@ use std::sync::Arc;
 use kemtls_spec::alert::Alert;
 use kemtls_spec::base::list::List;
 use kemtls_spec::codec::messages;
-use kemtls_spec::crypto::{Crypto, Encapsulation, KeyPair, Peer};
+use kemtls_spec::crypto::{Crypto, Encapsulation, KemError, KeyPair, Peer};
 use kemtls_spec::kdf::{self, Hkdf};
 use kemtls_spec::message::{CertificateEntry, Message};
 use kemtls_spec::profile::{Hash, HpkeSuite, Kem, Profile, hash_length};
 
 use crate::symmetric::{self, RustCrypto};
-use crate::{Bytes, PublicKey, Trust, kem, keys};
+use crate::trust::Trust;
+use crate::{Bytes, Identity, PublicKey, kem, keys, running};
 
 /// Ways to make an endpoint depart from the specification, and to watch it compute.
 ///
@@ -84,6 +85,7 @@ impl Hooks for Faithful {}
 pub struct Real {
     trust: Arc<Trust>,
     hooks: Arc<dyn Hooks>,
+    replayed: bool,
 }
 
 impl Real {
@@ -92,12 +94,28 @@ impl Real {
         Self {
             trust: trust.into(),
             hooks: Arc::new(Faithful),
+            replayed: false,
         }
     }
 
     /// Follows it but for what the hooks change.
     pub fn with_hooks(self, hooks: Arc<dyn Hooks>) -> Self {
         Self { hooks, ..self }
+    }
+
+    /// Whether the replay filter has seen every ClientHello before. By default it has seen none.
+    pub fn with_replayed(self, replayed: bool) -> Self {
+        Self { replayed, ..self }
+    }
+
+    fn encapsulated(
+        &self,
+        key: &Bytes,
+        coins: &Bytes,
+        made: Option<Encapsulation<Bytes>>,
+    ) -> Result<Encapsulation<Bytes>, KemError> {
+        made.and_then(|made| self.hooks.encapsulation(key, coins, made))
+            .ok_or(KemError::Invalid)
     }
 
     fn observed(&self, result: Bytes, operation: Operation) -> Bytes {
@@ -121,8 +139,8 @@ impl Crypto<Bytes> for Real {
         left == right
     }
 
-    fn is_member(&self, value: &Bytes, values: &List<Bytes>) -> bool {
-        values.0.contains(value)
+    fn bytes_of(&self, message: &Bytes) -> Bytes {
+        message.clone()
     }
 
     fn has_hash_length(&self, hash: &Hash, value: &Bytes) -> bool {
@@ -140,16 +158,17 @@ impl Crypto<Bytes> for Real {
         Some(self.hooks.received(messages::decode(profile, message)?))
     }
 
-    fn message_type(&self, message: &Bytes) -> u8 {
-        message.first().copied().unwrap_or_default()
+    fn start_hash(&self, hash: &Hash) -> Bytes {
+        running::start(*hash)
     }
 
-    fn digest(&self, hash: &Hash, parts: &List<Bytes>) -> Bytes {
-        let parts = parts.0.clone();
-        self.observed(
-            symmetric::digest(*hash, &parts),
-            Operation::Digest { parts },
-        )
+    fn absorb(&self, running: Bytes, bytes: &Bytes) -> Bytes {
+        running::absorb(running, bytes)
+    }
+
+    fn digest(&self, running: &Bytes) -> Bytes {
+        let (hash, parts) = running::parts(running);
+        self.observed(symmetric::digest(hash, &parts), Operation::Digest { parts })
     }
 
     fn hmac(&self, hash: &Hash, key: &Bytes, data: &Bytes) -> Bytes {
@@ -194,7 +213,8 @@ impl Crypto<Bytes> for Real {
     }
 
     fn hpke_export(&self, suite: &HpkeSuite, kem: &Kem, secret: &Bytes, context: &Bytes) -> Bytes {
-        let result = kdf::hpke_export(&RustCrypto, suite, kem, secret, context)
+        let schedule = kdf::hpke_context(&RustCrypto, suite, kem);
+        let result = kdf::hpke_export(&RustCrypto, suite, kem, &schedule, secret, context)
             .expect("the export length is checked with the profile");
         self.observed(
             result,
@@ -216,9 +236,8 @@ impl Crypto<Bytes> for Real {
         group: u16,
         share: &Bytes,
         coins: &Bytes,
-    ) -> Option<Encapsulation<Bytes>> {
-        let made = kem::encapsulate_share(group, share, coins)?;
-        self.hooks.encapsulation(share, coins, made)
+    ) -> Result<Encapsulation<Bytes>, KemError> {
+        self.encapsulated(share, coins, kem::encapsulate_share(group, share, coins))
     }
 
     fn decapsulate_share(
@@ -226,17 +245,25 @@ impl Crypto<Bytes> for Real {
         group: u16,
         private_key: &Bytes,
         ciphertext: &Bytes,
-    ) -> Option<Bytes> {
-        kem::decapsulate_share(group, private_key, ciphertext)
+    ) -> Result<Bytes, KemError> {
+        kem::decapsulate_share(group, private_key, ciphertext).ok_or(KemError::Invalid)
     }
 
-    fn encapsulate(&self, key: &PublicKey, coins: &Bytes) -> Option<Encapsulation<Bytes>> {
-        let made = kem::encapsulate(key.kem, &key.key, coins)?;
-        self.hooks.encapsulation(&key.key, coins, made)
+    fn encapsulate(
+        &self,
+        key: &PublicKey,
+        coins: &Bytes,
+    ) -> Result<Encapsulation<Bytes>, KemError> {
+        self.encapsulated(&key.key, coins, kem::encapsulate(key.kem, &key.key, coins))
     }
 
-    fn decapsulate(&self, kem: &Kem, private_key: &Bytes, ciphertext: &Bytes) -> Option<Bytes> {
-        kem::decapsulate(*kem, private_key, ciphertext)
+    fn decapsulate(
+        &self,
+        kem: &Kem,
+        private_key: &Bytes,
+        ciphertext: &Bytes,
+    ) -> Result<Bytes, KemError> {
+        kem::decapsulate(*kem, private_key, ciphertext).ok_or(KemError::Invalid)
     }
 
     fn fingerprint(&self, key: &PublicKey) -> Bytes {
@@ -251,17 +278,22 @@ impl Crypto<Bytes> for Real {
         self.trust.validate(peer, &keys::certificates_of(chain))
     }
 
-    fn covers_name(&self, chain: &List<CertificateEntry<Bytes>>, name: &Bytes) -> bool {
-        self.trust.covers_name(&keys::certificates_of(chain), name)
+    fn covers_name(&self, identity: &Identity, name: &Bytes) -> bool {
+        self.trust
+            .covers_name(&keys::certificates_of(&identity.chain), name)
     }
 
-    fn has_exact_name(&self, chain: &List<CertificateEntry<Bytes>>, name: &Bytes) -> bool {
+    fn has_exact_name(&self, identity: &Identity, name: &Bytes) -> bool {
         self.trust
-            .has_exact_name(&keys::certificates_of(chain), name)
+            .has_exact_name(&keys::certificates_of(&identity.chain), name)
     }
 
-    fn is_signed_with(&self, chain: &List<CertificateEntry<Bytes>>, schemes: &List<u16>) -> bool {
+    fn is_signed_with(&self, identity: &Identity, schemes: &List<u16>) -> bool {
         self.trust
-            .is_signed_with(&keys::certificates_of(chain), &schemes.0)
+            .is_signed_with(&keys::certificates_of(&identity.chain), &schemes.0)
+    }
+
+    fn is_first_use(&self, _hello: &Bytes) -> bool {
+        !self.replayed
     }
 }

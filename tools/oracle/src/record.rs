@@ -6,23 +6,13 @@ use chacha20poly1305::ChaCha20Poly1305;
 use kemtls_spec::key_schedule::traffic_keys;
 use kemtls_spec::profile::{TLS_AES_128_GCM_SHA256, TLS_AES_256_GCM_SHA384};
 
-use crate::{Bytes, Real, TrafficKey};
+pub use kemtls_spec::record::{
+    ALERT, APPLICATION_DATA, CHANGE_CIPHER_SPEC, HANDSHAKE, HEADER_LENGTH as HEADER,
+    MAX_FRAGMENT as MAX_CONTENT, TAG_LENGTH as TAG,
+};
 
-/// The content type change_cipher_spec.
-pub const CHANGE_CIPHER_SPEC: u8 = 20;
-/// The content type alert.
-pub const ALERT: u8 = 21;
-/// The content type handshake.
-pub const HANDSHAKE: u8 = 22;
-/// The content type application_data, which every protected record shows.
-pub const APPLICATION_DATA: u8 = 23;
-
-/// Type, version and length.
-pub const HEADER: usize = 5;
-/// The most content that a record may hold.
-pub const MAX_CONTENT: usize = 1 << 14;
-/// The length of every AEAD's tag.
-pub const TAG: usize = 16;
+use crate::real::Real;
+use crate::{Bytes, TrafficKey};
 
 /// A record's first bytes. Panics if the length does not fit in 16 bits.
 pub fn header(content_type: u8, length: usize) -> [u8; HEADER] {

@@ -43,7 +43,7 @@ pub fn hmac(hash: Hash, key: &[u8], data: &[u8]) -> Bytes {
 /// HKDF, for the functions of [`kemtls_spec::kdf`].
 pub struct RustCrypto;
 
-impl kemtls_spec::kdf::Hkdf for RustCrypto {
+impl kemtls_spec::kdf::Hkdf<Bytes> for RustCrypto {
     fn hkdf_extract(&self, hash: &Hash, salt: &Bytes, input: &Bytes) -> Bytes {
         with_hash!(hash, H => Bytes::of(&Hkdf::<H>::extract(Some(salt), input).0))
     }
