@@ -97,7 +97,11 @@ theorem base.list.all.total (returns : ∀ item, test item = pure (passes item))
 
 theorem base.list.keep.total (returns : ∀ item, test item = pure (passes item)) :
     keep T F items test = pure (items.filter passes) := by
-  rw [keep, funext returns, List.filterM_pure]
+  have gather (kept : List T) : List.filterAuxM test items kept = pure ((items.filter passes).reverse ++ kept) := by
+    induction items generalizing kept with
+    | nil => rfl
+    | cons item others ih => cases passing : passes item <;> simp [List.filterAuxM, returns, ih, passing]
+  simp [keep, List.filterM, gather]
 
 theorem base.list.find.total (returns : ∀ item, test item = pure (passes item)) :
     find T F items test = pure (base.maybe (items.find? passes)) := by
