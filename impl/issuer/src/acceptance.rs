@@ -6,11 +6,23 @@ use kemtls::KemAlgorithm;
 use kemtls::pki_types::{CertificateDer, UnixTime};
 use kemtls::x509::{self, PublicKey, Purpose};
 
-use crate::authority::parse;
+use crate::authority::{Chain, parse};
 use crate::{Authority, Error, KeyPair, Leaf, Request, Role, SignatureAlgorithm};
 
+impl Authority {
+    /// Certifies a DER SubjectPublicKeyInfo. Returns the chain that its holder presents: the new
+    /// certificate, then this CA's chain without any root.
+    ///
+    /// A chain that a KEMTLS peer would refuse today is refused here.
+    pub fn certify(&self, public_key: &[u8], request: &Request) -> Result<Chain, Error> {
+        let chain = self.issue(public_key, request)?;
+        check(self, public_key, request, &chain)?;
+        Ok(chain)
+    }
+}
+
 /// `chain` is what `issuer` made of the key and the request.
-pub(crate) fn check(
+fn check(
     issuer: &Authority,
     public_key: &[u8],
     request: &Request,

@@ -22,7 +22,7 @@ use x509_cert::{Certificate, TbsCertificate};
 
 use crate::key_pair::kem_with_oid;
 use crate::request::extension;
-use crate::{Error, KeyPair, Request, Role, SignatureAlgorithm, acceptance};
+use crate::{Error, KeyPair, Request, Role, SignatureAlgorithm};
 
 pub(crate) type Chain = Vec<CertificateDer<'static>>;
 
@@ -113,16 +113,6 @@ impl Authority {
     /// The CA's key.
     pub fn key(&self) -> &KeyPair {
         &self.key
-    }
-
-    /// Certifies a DER SubjectPublicKeyInfo. Returns the chain that its holder presents: the new
-    /// certificate, then this CA's chain without any root.
-    ///
-    /// A chain that a KEMTLS peer would refuse today is refused here.
-    pub fn certify(&self, public_key: &[u8], request: &Request) -> Result<Chain, Error> {
-        let chain = self.issue(public_key, request)?;
-        acceptance::check(self, public_key, request, &chain)?;
-        Ok(chain)
     }
 
     /// [`certify`](Self::certify) for tests, which need chains that a peer must refuse.

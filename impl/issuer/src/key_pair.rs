@@ -3,14 +3,14 @@
 use std::fmt;
 
 use aws_lc_rs::encoding::AsDer;
-use der::asn1::{AnyRef, ObjectIdentifier, OctetStringRef};
-use der::{Decode, Encode, Tag, TagNumber};
+use der::asn1::ObjectIdentifier;
+use der::{Decode, Tag, TagNumber};
 use kemtls::KemAlgorithm;
 use kemtls::x509::{PemOrDer, PrivateKey};
 use pkcs8::PrivateKeyInfoRef;
-use pkcs8::spki::AlgorithmIdentifierRef;
 use zeroize::Zeroizing;
 
+use crate::private_key::{pkcs8, tagged};
 use crate::signer::{self, Signer};
 use crate::{Error, KeyAlgorithm, SignatureAlgorithm};
 
@@ -124,7 +124,7 @@ fn generate_kem_key(algorithm: KemAlgorithm) -> Result<Zeroizing<Vec<u8>>, Error
     #[cfg(feature = "more-algorithms")]
     let expanded = |kem: kemtls_oqs::Kem| {
         let (public, secret) = kem.generate().map_err(Error::new)?;
-        pkcs8_of_pair(oid, secret.expose(), &public)
+        crate::private_key::pkcs8_of_pair(oid, secret.expose(), &public)
     };
     match algorithm {
         MlKem512 | MlKem768 | MlKem1024 => pkcs8(oid, &tagged(SEED, &seed[..])?),
@@ -138,32 +138,4 @@ fn generate_kem_key(algorithm: KemAlgorithm) -> Result<Zeroizing<Vec<u8>>, Error
             "{other} needs the feature more-algorithms of kemtls-issuer"
         ))),
     }
-}
-
-/// The form for algorithms with no standard one: the secret key, then the public key.
-#[cfg(feature = "more-algorithms")]
-pub(crate) fn pkcs8_of_pair(
-    oid: ObjectIdentifier,
-    secret: &[u8],
-    public: &[u8],
-) -> Result<Zeroizing<Vec<u8>>, Error> {
-    pkcs8(
-        oid,
-        &tagged(Tag::OctetString, &Zeroizing::new([secret, public].concat()))?,
-    )
-}
-
-fn tagged(tag: Tag, value: &[u8]) -> Result<Zeroizing<Vec<u8>>, Error> {
-    let der = AnyRef::new(tag, value).and_then(|any| any.to_der());
-    der.map(Zeroizing::new).map_err(Error::new)
-}
-
-fn pkcs8(oid: ObjectIdentifier, body: &[u8]) -> Result<Zeroizing<Vec<u8>>, Error> {
-    let algorithm = AlgorithmIdentifierRef {
-        oid,
-        parameters: None,
-    };
-    let der =
-        OctetStringRef::new(body).and_then(|body| PrivateKeyInfoRef::new(algorithm, body).to_der());
-    der.map(Zeroizing::new).map_err(Error::new)
 }

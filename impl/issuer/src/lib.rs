@@ -23,43 +23,20 @@
 mod acceptance;
 mod algorithm;
 mod authority;
+mod error;
 pub mod files;
 mod flaws;
 mod key_pair;
+mod private_key;
 mod request;
 mod revocation;
 mod signer;
 mod test_pki;
 
-use std::fmt;
-
 pub use algorithm::{KeyAlgorithm, SignatureAlgorithm};
 pub use authority::Authority;
+pub use error::Error;
 pub use flaws::{Flaw, Reissuer};
 pub use key_pair::KeyPair;
 pub use request::{Request, Role};
 pub use test_pki::{Leaf, TestPki, TestPkiOptions};
-
-/// Why a key or certificate could not be made, read or written. It displays as one line.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Error(String);
-
-impl Error {
-    fn new(reason: impl fmt::Display) -> Self {
-        Self(reason.to_string())
-    }
-}
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Error {}
-
-impl From<kemtls::x509::LoadError> for Error {
-    fn from(error: kemtls::x509::LoadError) -> Self {
-        Self::new(error)
-    }
-}

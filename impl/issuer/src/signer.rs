@@ -50,7 +50,7 @@ pub(crate) fn generate(algorithm: SignatureAlgorithm) -> Result<Zeroizing<Vec<u8
         #[cfg(feature = "more-algorithms")]
         Family::Falcon(scheme) => {
             let (public, secret) = scheme.generate().map_err(Error::new)?;
-            return crate::key_pair::pkcs8_of_pair(algorithm.oid(), secret.expose(), &public);
+            return crate::private_key::pkcs8_of_pair(algorithm.oid(), secret.expose(), &public);
         }
     };
     Ok(Zeroizing::new(
