@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use kemtls_vectors::{Coverage, Set};
+use kemtls_oracle::vectors::{self, Coverage, Set};
 use serde_json::json;
 
 use crate::outcome::{self, Failure, Outcome};
@@ -82,8 +82,8 @@ pub fn run(Command::Vectors(action): Command) -> Outcome {
 }
 
 fn generate(directory: PathBuf, set: Set, force: bool, options: &Options) -> Outcome {
-    let files = kemtls_vectors::generate(&options.profile.load()?, set).map_err(Failure::input)?;
-    kemtls_vectors::write(&directory, &files, force).map_err(Failure::input)?;
+    let files = vectors::generate(&options.profile.load()?, set).map_err(Failure::input)?;
+    vectors::write(&directory, &files, force).map_err(Failure::input)?;
     if options.json {
         let names: Vec<_> = files.iter().map(|file| &file.name).collect();
         outcome::print_json(
@@ -100,7 +100,7 @@ fn generate(directory: PathBuf, set: Set, force: bool, options: &Options) -> Out
 
 fn check(path: PathBuf, coverage: Coverage, options: &Options) -> Outcome {
     let reports =
-        kemtls_vectors::check(&path, &options.profile.load()?, coverage).map_err(Failure::input)?;
+        vectors::check(&path, &options.profile.load()?, coverage).map_err(Failure::input)?;
     if options.json {
         outcome::print_json(&json!({"version": 1, "files": reports}))?;
     } else {

@@ -15,6 +15,23 @@ pub const MAX_CHAIN_LENGTH: usize = 32;
 /// ML-DSA-44, -65 and -87; ECDSA with P-256 and P-384; Ed25519.
 const CA_SCHEMES: [u16; 6] = [0x0904, 0x0905, 0x0906, 0x0403, 0x0503, 0x0807];
 
+/// The fields that [`client_randomness`] fills, in order, with their lengths.
+pub const CLIENT_RANDOMNESS: [(&str, usize); 6] = [
+    ("random", 32),
+    ("session_id", 32),
+    ("key_share_seed", 96),
+    ("retry_key_share_seed", 96),
+    ("auth_coins", 64),
+    ("stored_key_coins", 64),
+];
+/// The same for [`server_randomness`].
+pub const SERVER_RANDOMNESS: [(&str, usize); 4] = [
+    ("random", 32),
+    ("cookie", 32),
+    ("key_share_coins", 64),
+    ("auth_coins", 64),
+];
+
 fn suites() -> List<u16> {
     List(SUITES.iter().map(|&(suite, _)| suite).collect())
 }

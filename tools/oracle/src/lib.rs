@@ -1,8 +1,9 @@
-//! The KEMTLS specification with real cryptography and a record layer: the oracle that other
-//! implementations are compared with.
+//! The KEMTLS specification with real cryptography: the oracle that implementations are compared
+//! with, and the source of the test vectors.
 //!
-//! It shares no protocol code and no KEM library with the `kemtls` crate. It is a test tool, so it
-//! shows every secret, wipes none, and does not run in constant time.
+//! It shares no KEM library with any implementation, and no protocol code with
+//! `kemtls-independent`. It is a test tool, so it shows every secret, wipes none, and does not run
+//! in constant time.
 //!
 //! ```
 //! use kemtls_oracle::spec::profile::Kem;
@@ -29,6 +30,7 @@
 
 #![warn(missing_docs)]
 
+pub mod certificate;
 mod config;
 mod endpoint;
 mod error;
@@ -37,15 +39,19 @@ pub mod file;
 pub mod kem;
 pub mod keys;
 pub mod names;
+pub mod pair;
 pub mod profile;
 mod real;
 pub mod record;
 pub mod running;
 pub mod symmetric;
 mod trust;
+mod types;
+pub mod vectors;
 
 pub use config::{
-    MAX_CHAIN_LENGTH, client_config, client_randomness, server_config, server_randomness,
+    CLIENT_RANDOMNESS, MAX_CHAIN_LENGTH, SERVER_RANDOMNESS, client_config, client_randomness,
+    server_config, server_randomness,
 };
 pub use endpoint::{
     Endpoint, Event, Failure, MAX_EMPTY_RECORDS, MAX_MESSAGE, MAX_SKIPPED, Outgoing,
@@ -59,18 +65,6 @@ pub use kemtls_spec::output::{Epoch, SecretName};
 pub use kemtls_spec::profile::Profile;
 pub use real::{Hooks, Operation, Real};
 pub use trust::{Pin, Trust};
-
-/// A client's configuration. [`client_config`] gives the defaults.
-pub type ClientConfig = spec::client::Config<Bytes>;
-/// A server's configuration. [`server_config`] gives the defaults.
-pub type ServerConfig = spec::server::Config<Bytes>;
-/// All that a client draws at random.
-pub type ClientRandomness = spec::client::Randomness<Bytes>;
-/// All that a server draws at random.
-pub type ServerRandomness = spec::server::Randomness<Bytes>;
-/// A long-term key with its chain.
-pub type Identity = spec::crypto::Identity<Bytes>;
-/// A long-term public key.
-pub type PublicKey = spec::crypto::PublicKey<Bytes>;
-/// A traffic secret, with its epoch and suite.
-pub type TrafficKey = spec::output::TrafficKey<Bytes>;
+pub use types::{
+    ClientConfig, ClientRandomness, Identity, PublicKey, ServerConfig, ServerRandomness, TrafficKey,
+};

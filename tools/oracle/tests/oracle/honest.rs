@@ -7,7 +7,7 @@ use kemtls_oracle::spec::profile::Kem;
 use kemtls_oracle::spec::server::ClientAuth;
 use kemtls_oracle::*;
 
-use crate::pair::{Setup, VARIANTS, identity};
+use crate::pair::{Outcome, Setup, VARIANTS, identity};
 
 #[test]
 fn every_variant_completes_with_every_algorithm() {

@@ -6,6 +6,7 @@ mod pair;
 mod published;
 mod records;
 mod refusals;
+mod vectors;
 
 use std::env;
 use std::path::PathBuf;

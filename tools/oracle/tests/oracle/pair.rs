@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+pub use kemtls_oracle::pair::{Pair, pinned_identity as identity};
 use kemtls_oracle::spec::codec::messages::encode;
 use kemtls_oracle::spec::message::Message;
 use kemtls_oracle::spec::profile::Kem;
-use kemtls_oracle::spec::server::ClientAuth;
 use kemtls_oracle::*;
 
 pub const VARIANTS: [&str; 4] = ["kemtls", "kemtls-mutual", "pdk", "pdk-mutual"];
@@ -20,11 +20,6 @@ pub struct Setup {
     pub edit: Edit,
 }
 
-pub struct Pair {
-    pub client: Endpoint,
-    pub server: Endpoint,
-}
-
 struct Editor(Edit, Profile);
 
 impl Hooks for Editor {
@@ -35,38 +30,17 @@ impl Hooks for Editor {
     }
 }
 
-/// An identity whose only certificate is its name.
-pub fn identity(kem: Kem, name: &str) -> (Identity, Pin) {
-    let identity =
-        keys::identity_from_seed(kem, name.repeat(64).as_bytes(), vec![name.into()]).unwrap();
-    let pin = Pin {
-        chain: vec![name.into()],
-        key: identity.public_key.clone(),
-        names: vec![name.into()],
-        verdict: None,
-    };
-    (identity, pin)
-}
-
 impl Setup {
     pub fn new(variant: &str) -> Self {
         Self::with_kem(variant, Kem::MlKem512)
     }
 
     pub fn with_kem(variant: &str, kem: Kem) -> Self {
-        let ((server_identity, server_pin), (client_identity, client_pin)) =
-            (identity(kem, "server"), identity(kem, "client"));
-        let mut client = client_config(&profile::standard(), "server");
-        let mut server = server_config(&profile::standard(), vec![server_identity]);
-        if variant.ends_with("mutual") {
-            client.identity = Some(client_identity);
-            server.client_auth = ClientAuth::Required;
-        }
-        client.stored_key = variant.starts_with("pdk").then(|| server_pin.key.clone());
+        let (client, server, pins) = pair::configs(variant, kem);
         Self {
             client,
             server,
-            pins: vec![server_pin, client_pin],
+            pins,
             edit: |_| (),
         }
     }
@@ -85,15 +59,7 @@ impl Setup {
     pub fn start(self) -> Pair {
         let editor = Editor(self.edit, self.client.profile.clone());
         let real = Real::new(Trust::Pinned(self.pins)).with_hooks(Arc::new(editor));
-        let mut field = 0;
-        let fill = &mut |bytes: &mut [u8]| {
-            field += 1;
-            bytes.fill(field);
-        };
-        Pair {
-            client: Endpoint::client(real.clone(), self.client, client_randomness(fill)).unwrap(),
-            server: Endpoint::server(real, self.server, server_randomness(fill)).unwrap(),
-        }
+        Pair::fixed(real, self.client, self.server).unwrap()
     }
 
     pub fn run(self) -> Pair {
@@ -101,20 +67,20 @@ impl Setup {
     }
 }
 
-impl Pair {
-    pub fn round_trip(&mut self) {
-        self.server.receive(&self.client.take_wire());
-        self.client.receive(&self.server.take_wire());
-    }
+pub trait Outcome {
+    fn finish(self) -> Self;
+    /// Asserts that data flows both ways and the exporters agree. Returns whether the stored key,
+    /// the client's certificate and 0-RTT were accepted.
+    fn agreed(&mut self) -> (bool, bool, bool);
+}
 
-    pub fn finish(mut self) -> Self {
-        (0..4).for_each(|_| self.round_trip());
+impl Outcome for Pair {
+    fn finish(mut self) -> Self {
+        self.handshake();
         self
     }
 
-    /// Asserts that data flows both ways and the exporters agree. Returns whether the stored key,
-    /// the client's certificate and 0-RTT were accepted.
-    pub fn agreed(&mut self) -> (bool, bool, bool) {
+    fn agreed(&mut self) -> (bool, bool, bool) {
         assert_eq!((self.client.failure(), self.server.failure()), (None, None));
         assert!(self.client.write(b"ping") && self.server.write(b"pong"));
         self.round_trip();

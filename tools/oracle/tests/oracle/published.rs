@@ -130,7 +130,7 @@ fn public_data_rfc_8448_simple_handshake_from_its_private_keys() {
             suite,
             secret,
             &label,
-            &List(payloads[..flights].to_vec()),
+            &symmetric::digest(spec::profile::hash_of(suite), &payloads[..flights]),
         );
         let key = TrafficKey {
             epoch: Epoch::Handshake,

@@ -4,7 +4,7 @@ use kemtls_oracle::Alert::*;
 use kemtls_oracle::record::{ALERT, APPLICATION_DATA, HANDSHAKE, MAX_CONTENT};
 use kemtls_oracle::*;
 
-use crate::pair::Setup;
+use crate::pair::{Outcome, Setup};
 
 #[test]
 fn a_chain_over_64_kb_arrives_one_byte_at_a_time() {

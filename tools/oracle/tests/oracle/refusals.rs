@@ -7,7 +7,7 @@ use kemtls_oracle::spec::extension::{Body, extension};
 use kemtls_oracle::spec::message::{Message, retry_random};
 use kemtls_oracle::*;
 
-use crate::pair::{Edit, Pair, Setup, VARIANTS};
+use crate::pair::{Edit, Outcome, Pair, Setup, VARIANTS};
 
 type Extensions = List<Entry<Body<Bytes>>>;
 

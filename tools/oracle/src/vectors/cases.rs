@@ -1,12 +1,12 @@
 //! Which handshakes have vectors: each variant, with each algorithm, and each branch.
 
-use kemtls_oracle::names::{GROUPS, KEMS, SUITES};
-use kemtls_oracle::spec::profile::Kem;
-use kemtls_oracle::{client_config, profile};
+use kemtls_spec::profile::Kem;
 
-use crate::format::{Client, ClientAuth, Exporter, Hex, Inputs, Party, Server};
-use crate::pki::{self, fixed_bytes};
-use crate::setup::{CLIENT_RANDOMNESS, SERVER_RANDOMNESS};
+use super::format::{Client, ClientAuth, Exporter, Hex, Inputs, Party, Server};
+use super::pki::{self, fixed_bytes};
+use crate::config::{CLIENT_RANDOMNESS, SERVER_RANDOMNESS};
+use crate::names::{GROUPS, KEMS, SUITES};
+use crate::{client_config, profile};
 
 const SERVER: &str = "server.example";
 

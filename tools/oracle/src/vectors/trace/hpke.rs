@@ -2,12 +2,12 @@
 
 use std::cell::RefCell;
 
-use kemtls_oracle::Bytes;
-use kemtls_oracle::spec::kdf::{Hkdf, hpke_export};
-use kemtls_oracle::spec::profile::{Hash, HpkeSuite, Kem};
-use kemtls_oracle::symmetric::RustCrypto;
+use kemtls_spec::kdf::{Hkdf, hpke_context, hpke_export};
+use kemtls_spec::profile::{Hash, HpkeSuite, Kem};
 
-use super::{Source, Tracer};
+use super::tracer::{Source, Tracer};
+use crate::Bytes;
+use crate::symmetric::RustCrypto;
 
 /// Each call of HKDF, as its labelled input and its result.
 #[derive(Default)]
@@ -20,7 +20,7 @@ impl Calls {
     }
 }
 
-impl Hkdf for Calls {
+impl Hkdf<Bytes> for Calls {
     fn hkdf_extract(&self, hash: &Hash, salt: &Bytes, input: &Bytes) -> Bytes {
         self.note(input, RustCrypto.hkdf_extract(hash, salt, input))
     }
@@ -40,7 +40,8 @@ impl Tracer<'_> {
         context: &Bytes,
     ) {
         let calls = Calls::default();
-        hpke_export(&calls, suite, kem, &shared.1, context);
+        let schedule = hpke_context(&calls, suite, kem);
+        hpke_export(&calls, suite, kem, &schedule, &shared.1, context);
         let [psk, info, secret, exporter, exported] = &calls.0.into_inner()[..] else {
             unreachable!("an export is three extractions and two expansions")
         };
@@ -62,9 +63,13 @@ impl Tracer<'_> {
             suite.info.escape_ascii()
         );
         let info = step("info_hash", &info.1, &derivation, &[&id]);
-        let whole = &exporter.0[exporter.0.len() - 1 - psk.1.len() - info.1.len()..];
         let derivation = "the mode 0 + psk_id_hash + info_hash";
-        let whole = step("key_schedule_context", whole, derivation, &[&psk, &info]);
+        let whole = step(
+            "key_schedule_context",
+            &schedule,
+            derivation,
+            &[&psk, &info],
+        );
         let derivation = format!(r#"LabeledExtract({}, "secret", "")"#, shared.0);
         let secret = step("HPKE secret", &secret.1, &derivation, &[&id, &shared]);
         let derivation = format!(

@@ -2,13 +2,13 @@
 
 use std::fmt;
 
-use kemtls_oracle::fields::Field;
-use kemtls_oracle::record::{HANDSHAKE, HEADER};
-use kemtls_oracle::spec::codec::messages::decode;
-use kemtls_oracle::{Bytes, Profile};
+use kemtls_spec::codec::messages::decode;
 use serde::Serialize;
 
-use crate::trace::Value;
+use super::trace::Value;
+use crate::fields::Field;
+use crate::record::{HANDSHAKE, HEADER};
+use crate::{Bytes, Profile};
 
 /// Longer values are cut in text, though never in JSON.
 const SHOWN_DIGITS: usize = 96;

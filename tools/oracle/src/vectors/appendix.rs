@@ -1,10 +1,10 @@
 //! The vectors as text for an Internet-Draft, laid out like RFC 8448.
 
-use kemtls_oracle::{Profile, profile};
 use serde_json::Value as Json;
 
-use crate::cases::Case;
-use crate::trace::{Trace, role_name};
+use super::cases::Case;
+use super::trace::{Trace, role_name};
+use crate::{Profile, profile};
 
 const WIDTH: usize = 72;
 

@@ -7,8 +7,8 @@ use kemtls_oracle::profile::{self, standard};
 use kemtls_oracle::spec::codec::messages::{decode, encode};
 use kemtls_oracle::spec::message::Message;
 use kemtls_oracle::spec::profile::Hash;
+use kemtls_oracle::vectors::{Coverage, File, Report, Set, check_text, generate};
 use kemtls_oracle::{Bytes, symmetric};
-use kemtls_vectors::{Coverage, File, Report, Set, check_text, generate};
 use serde_json::{Value, json};
 
 static ALL: LazyLock<Vec<File>> = LazyLock::new(|| generate(&standard(), Set::All).unwrap());

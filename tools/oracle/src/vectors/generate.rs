@@ -4,13 +4,12 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::Path;
 
-use kemtls_oracle::{Error, Profile, profile};
-
-use crate::appendix::Appendix;
-use crate::cases::{self, Case, VARIANTS};
-use crate::format::{Document, Hex, VERSION, Values};
-use crate::run::run;
-use crate::trace::{Trace, trace};
+use super::appendix::Appendix;
+use super::cases::{self, Case, VARIANTS};
+use super::format::{Document, Hex, VERSION, Values};
+use super::run::run;
+use super::trace::{Trace, trace};
+use crate::{Error, Profile, profile};
 
 /// Which handshakes to make vectors for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

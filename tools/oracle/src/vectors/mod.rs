@@ -3,15 +3,13 @@
 //! `vectors/README.md` describes the files.
 //!
 //! ```
-//! use kemtls_vectors::{Coverage, Set, check_text, generate};
+//! use kemtls_oracle::vectors::{Coverage, Set, check_text, generate};
 //!
 //! let profile = kemtls_oracle::profile::standard();
 //! let files = generate(&profile, Set::Basic)?;
 //! assert!(check_text(&files[0].contents, &profile, Coverage::Complete)?.passed());
 //! # Ok::<(), kemtls_oracle::Error>(())
 //! ```
-
-#![warn(missing_docs)]
 
 mod appendix;
 mod cases;

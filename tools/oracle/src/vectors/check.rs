@@ -4,14 +4,14 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use kemtls_oracle::{Bytes, Error, Profile, file, profile};
 use serde::Serialize;
 
-use crate::format::{Document, Inputs};
-use crate::given::{self, CIPHERTEXTS};
-use crate::run::run;
-use crate::trace::{Trace, role_name, trace};
-use crate::wrong::WrongValue;
+use super::format::{Document, Inputs};
+use super::given::{self, CIPHERTEXTS};
+use super::run::run;
+use super::trace::{Trace, role_name, trace};
+use super::wrong::WrongValue;
+use crate::{Bytes, Error, Profile, file, profile};
 
 const MAX_FILE_SIZE: u64 = 16 << 20;
 

@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use kemtls_oracle::{Bytes, Error, file};
 use serde::de::{self, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::{Bytes, Error, file};
 
 pub const VERSION: u64 = 1;
 

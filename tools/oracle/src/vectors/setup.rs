@@ -1,30 +1,15 @@
 //! From a file's inputs to two endpoints.
 
-use kemtls_oracle::names::{GROUPS, KEMS, SUITES};
-use kemtls_oracle::spec::profile::scheme_of;
-use kemtls_oracle::spec::server::ClientAuth;
-use kemtls_oracle::{
-    Bytes, ClientConfig, Endpoint, Error, Identity, List, Profile, Real, ServerConfig,
-    client_config, client_randomness, keys, server_randomness,
+use kemtls_spec::profile::scheme_of;
+use kemtls_spec::server::ClientAuth;
+
+use super::format::{self, Hex, Inputs, Party};
+use crate::names::{GROUPS, KEMS, SUITES};
+use crate::{
+    Bytes, CLIENT_RANDOMNESS, ClientConfig, Endpoint, Error, Identity, List, Profile, Real,
+    SERVER_RANDOMNESS, ServerConfig, client_config, client_randomness, keys, server_config,
+    server_randomness,
 };
-
-use crate::format::{self, Hex, Inputs, Party};
-
-/// The fields, in the order that the oracle draws them, with their full lengths.
-pub const CLIENT_RANDOMNESS: [(&str, usize); 6] = [
-    ("random", 32),
-    ("session_id", 32),
-    ("key_share_seed", 96),
-    ("retry_key_share_seed", 96),
-    ("auth_coins", 64),
-    ("stored_key_coins", 64),
-];
-pub const SERVER_RANDOMNESS: [(&str, usize); 4] = [
-    ("random", 32),
-    ("cookie", 32),
-    ("key_share_coins", 64),
-    ("auth_coins", 64),
-];
 
 /// The most entries in any list of a file.
 const MAX_LIST: usize = 64;
@@ -58,7 +43,6 @@ pub fn client(real: Real, profile: &Profile, inputs: &Inputs) -> Result<Endpoint
 pub fn server(real: Real, profile: &Profile, inputs: &Inputs) -> Result<Endpoint, Error> {
     let (server, party) = (&inputs.server, &inputs.server.party);
     let config = ServerConfig {
-        profile: profile.clone(),
         suites: by_name(&SUITES, &party.suites)?,
         groups: by_name(&GROUPS, &party.groups)?,
         identities: list(&server.identities, identity)?,
@@ -72,6 +56,7 @@ pub fn server(real: Real, profile: &Profile, inputs: &Inputs) -> Result<Endpoint
         protocols: list(&party.protocols, |name| Ok(name.as_str().into()))?,
         early_data: server.accept_early_data,
         send_cookie: server.send_cookie,
+        ..server_config(profile, Vec::new())
     };
     Endpoint::server(
         real,

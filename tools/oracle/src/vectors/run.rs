@@ -3,23 +3,14 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use kemtls_oracle::spec::crypto::Encapsulation;
-use kemtls_oracle::spec::key_schedule::Role;
-use kemtls_oracle::{
-    Bytes, Endpoint, Epoch, Error, Event, Failure, Hooks, Operation, Outgoing, Profile, Real,
-    Trust, names,
-};
+use kemtls_spec::crypto::Encapsulation;
+use kemtls_spec::key_schedule::Role;
 
-use crate::format::Inputs;
-use crate::given::Given;
-use crate::setup;
-
-/// What one side did before it next waited for the other.
-pub struct Flight {
-    pub sender: Role,
-    pub events: Vec<Event>,
-    pub records: Vec<(Outgoing, Bytes)>,
-}
+use super::format::Inputs;
+use super::given::Given;
+use super::setup;
+use crate::pair::{Flight, MAX_ROUND_TRIPS, Pair};
+use crate::{Bytes, Epoch, Error, Failure, Hooks, Operation, Profile, Real, Trust, names};
 
 pub struct Run {
     pub flights: Vec<Flight>,
@@ -63,49 +54,6 @@ impl Hooks for Recorder {
     }
 }
 
-struct Side {
-    role: Role,
-    endpoint: Endpoint,
-    unsent_data: Option<Bytes>,
-    events_seen: usize,
-}
-
-impl Side {
-    fn new(role: Role, endpoint: Endpoint, data: &Bytes) -> Self {
-        Self {
-            role,
-            endpoint,
-            unsent_data: Some(data.clone()),
-            events_seen: 0,
-        }
-    }
-
-    /// Sends what is queued, with the side's data as soon as it has an application key.
-    fn send_to(&mut self, peer: &mut Side) -> Flight {
-        if self
-            .endpoint
-            .write_key()
-            .is_some_and(|key| key.epoch == Epoch::Application)
-            && let Some(data) = self.unsent_data.take()
-        {
-            self.endpoint.write(&data);
-        }
-        let events = self.endpoint.events()[self.events_seen..].to_vec();
-        self.events_seen += events.len();
-        let mut records = Vec::new();
-        for outgoing in self.endpoint.take_outgoing() {
-            let wire = self.endpoint.seal(&outgoing);
-            peer.endpoint.receive(&wire);
-            records.push((outgoing, wire.into()));
-        }
-        Flight {
-            sender: self.role,
-            events,
-            records,
-        }
-    }
-}
-
 pub fn run(profile: &Profile, inputs: &Inputs, given: &[Given]) -> Result<Run, Error> {
     let recorder = Arc::new(Recorder {
         inputs: inputs.clone(),
@@ -121,33 +69,45 @@ pub fn run(profile: &Profile, inputs: &Inputs, given: &[Given]) -> Result<Run, E
     let located = |role| move |error| Error::new(format!("inputs.{role}: {error}"));
     let client = setup::client(real.clone(), profile, inputs).map_err(located("client"))?;
     let server = setup::server(real, profile, inputs).map_err(located("server"))?;
-    let mut client = Side::new(Role::Client, client, &inputs.client.party.data.0);
-    let mut server = Side::new(Role::Server, server, &inputs.server.party.data.0);
+    let mut pair = Pair::new(client, server);
 
     if let Some(data) = &inputs.client.early_data {
-        client.endpoint.write(&data.0);
+        pair.client.write(&data.0);
     }
     let mut flights = Vec::new();
-    // The longest handshake is a mutual one after HelloRetryRequest.
-    for _round_trip in 0..4 {
-        flights.extend([client.send_to(&mut server), server.send_to(&mut client)]);
+    let mut unsent = [
+        (Role::Client, &inputs.client.party),
+        (Role::Server, &inputs.server.party),
+    ]
+    .map(|(role, party)| (role, Some(&party.data.0)));
+    for _round_trip in 0..MAX_ROUND_TRIPS {
+        for (role, data) in &mut unsent {
+            // A side sends its data as soon as it has an application key.
+            let side = pair.side(*role);
+            let epoch = side.write_key().map(|key| key.epoch);
+            if let Some(data) = data.take_if(|_| epoch == Some(Epoch::Application)) {
+                side.write(data);
+            }
+            flights.push(pair.send(*role));
+        }
     }
     if inputs.key_update {
-        client.endpoint.key_update(true);
+        pair.client.key_update(true);
     }
-    client.endpoint.close();
-    flights.push(client.send_to(&mut server));
-    server.endpoint.close();
-    flights.extend([server.send_to(&mut client), client.send_to(&mut server)]);
+    for role in [Role::Client, Role::Server] {
+        pair.side(role).close();
+        flights.push(pair.send(role));
+    }
+    flights.push(pair.send(Role::Client));
 
-    let failure = [("client", &client), ("server", &server)]
+    let failure = [("client", &pair.client), ("server", &pair.server)]
         .into_iter()
-        .find_map(|(role, side)| match side.endpoint.failure() {
+        .find_map(|(role, side)| match side.failure() {
             Some(Failure::Sent(alert)) => Some(format!("the {role} sends {}", names::alert(alert))),
             _ => None,
         });
     let exporter = &inputs.exporter;
-    let exported = client.endpoint.export(
+    let exported = pair.client.export(
         exporter.label.as_bytes(),
         &exporter.context.0,
         exporter.length,

@@ -2,13 +2,13 @@
 //!
 //! The specification decapsulates each with the recipient's private key, and goes on from there.
 
-use kemtls_oracle::names::GROUPS;
-use kemtls_oracle::spec::crypto::Encapsulation;
-use kemtls_oracle::spec::key_schedule::Role;
-use kemtls_oracle::{Bytes, Identity, kem, keys};
+use kemtls_spec::crypto::Encapsulation;
+use kemtls_spec::key_schedule::Role;
 
-use crate::format::{Hex, Inputs, Values};
-use crate::setup;
+use super::format::{Hex, Inputs, Values};
+use super::setup;
+use crate::names::GROUPS;
+use crate::{Bytes, Identity, kem, keys};
 
 /// Who draws which coins, and the value that they make.
 pub const CIPHERTEXTS: [(Role, &str, &str); 4] = [

@@ -1,13 +1,13 @@
 //! Handshake messages, and the key shares and ciphertexts in them.
 
-use kemtls_oracle::spec::codec::messages::decode;
-use kemtls_oracle::spec::extension::{cookie, key_share, key_shares, stored_key};
-use kemtls_oracle::spec::key_schedule::Role;
-use kemtls_oracle::spec::message::{ClientHello, Message, ServerHello, retry_random};
-use kemtls_oracle::spec::profile::{Kem, X25519, X25519MLKEM768};
-use kemtls_oracle::{Bytes, Epoch, Event, PublicKey, keys};
+use kemtls_spec::codec::messages::decode;
+use kemtls_spec::extension::{cookie, key_share, key_shares, stored_key};
+use kemtls_spec::key_schedule::Role;
+use kemtls_spec::message::{ClientHello, Message, ServerHello, retry_random};
+use kemtls_spec::profile::{Kem, X25519, X25519MLKEM768};
 
-use super::{Source, Tracer, role_name};
+use super::tracer::{Source, Tracer, role_name};
+use crate::{Bytes, Epoch, Event, PublicKey, keys};
 
 const STORED_KEY_CIPHERTEXT: &str = "stored key ciphertext";
 
@@ -76,7 +76,7 @@ impl Tracer<'_> {
         }
         for share in key_shares(&hello.extensions)
             .into_iter()
-            .flat_map(|shares| shares.0)
+            .flat_map(|shares| &shares.0)
         {
             let length = match share.code {
                 X25519 => 32,
