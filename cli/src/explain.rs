@@ -21,7 +21,7 @@ pub struct Explain {
 
 pub fn run(options: Explain) -> Outcome {
     let profile = options.profile.load()?;
-    let report = kemtls_explain::explain(&options.capture, &options.keylog, &profile)
+    let report = kemtls_tester::explain::explain(&options.capture, &options.keylog, &profile)
         .map_err(Failure::input)?;
     match options.json {
         true => outcome::print_json(&report)?,

@@ -11,10 +11,7 @@ const EXAMPLE: &str = concat!(
     env!("CARGO_MANIFEST_DIR"),
     "/examples/key_schedule_adapter.py"
 );
-const CLIENT: &str = concat!(
-    env!("CARGO_MANIFEST_DIR"),
-    "/examples/client_adapter.py"
-);
+const CLIENT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/client_adapter.py");
 
 fn difftest(arguments: &[&str]) -> Output {
     Command::new(KEMTLS)
@@ -78,7 +75,10 @@ fn our_adapter_passes_with_and_without_fixed_randomness() {
         0,
         &["--cases", "15", "--against", &format!("'{KEMTLS}' adapter")],
     );
-    assert_eq!(fixed["compared"], report(0, &["--cases", "15"])["compared"]);
+    let builtin = report(0, &["--cases", "15"]);
+    for subject in ["library", "independent"] {
+        assert_eq!(fixed["compared"], builtin["subjects"][subject]);
+    }
 
     let own = report(
         0,
@@ -215,6 +215,7 @@ fn an_adapter_that_does_no_work_never_passes() {
         );
         let first = &run["disagreements"][0];
         assert_eq!(first["field"], field);
+        assert_eq!(first["subject"], "adapter");
         assert!(
             first["implementation"].as_str().unwrap().contains(found),
             "{first}"

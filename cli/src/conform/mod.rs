@@ -9,10 +9,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use kemtls::x509::PemOrDer;
-use kemtls_process::Folder;
-use kemtls_conformance::{Error, Options, Outcome as CaseOutcome, Report};
 use kemtls_issuer::{KeyPair, TestPki};
 use kemtls_oracle::keys;
+use kemtls_process::Folder;
+use kemtls_tester::conformance::{Error, Options, Outcome as CaseOutcome, Report};
 
 use crate::outcome::{self, Failure, Outcome};
 use crate::profile::ProfileOptions;
@@ -130,7 +130,8 @@ pub fn run(Command::Conform(command): Command) -> Outcome {
         Conform::Server(server) => test_server(server),
         Conform::Client(client) => test_client(client),
         Conform::List { patterns, json } => {
-            let cases = kemtls_conformance::select(None, &patterns).map_err(Failure::input)?;
+            let cases =
+                kemtls_tester::conformance::select(None, &patterns).map_err(Failure::input)?;
             print::cases(&cases, json)
         }
     }
@@ -147,7 +148,7 @@ fn test_server(server: Server) -> Outcome {
     }
     options.server_name = server.server_name;
     options.requires_certificate = server.client_auth.map(|policy| policy == "required");
-    let report = kemtls_conformance::test_server(&server.address, &options);
+    let report = kemtls_tester::conformance::test_server(&server.address, &options);
     server
         .run
         .conclude(&report.map_err(|error| server.run.failure(error))?)
@@ -166,7 +167,7 @@ fn test_client(mut client: Client) -> Outcome {
     if let Some(path) = &client.client_ca {
         options.anchors = keys::load_certificates(path).map_err(Failure::input)?;
     }
-    let report = kemtls_conformance::test_client(&client.command, &options);
+    let report = kemtls_tester::conformance::test_client(&client.command, &options);
     client
         .run
         .conclude(&report.map_err(|error| client.run.failure(error))?)

@@ -1,6 +1,6 @@
 //! The text forms of the case list and of the results.
 
-use kemtls_conformance::{Case, CaseResult, Outcome, Remark, Report, Untested};
+use kemtls_tester::conformance::{Case, CaseResult, Outcome, Remark, Report, Untested};
 use serde_json::json;
 
 use crate::outcome;

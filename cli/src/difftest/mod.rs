@@ -6,8 +6,8 @@ use std::io::{self, Write as _};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use kemtls_difftest::{Error, Replay, Report, Tester};
 use kemtls_oracle::profile;
+use kemtls_tester::difftest::{Error, Replay, Report, Tester};
 use serde::Serialize;
 
 use crate::outcome::{self, Failure, Outcome};
@@ -16,7 +16,7 @@ use crate::outcome::{self, Failure, Outcome};
 pub enum Command {
     /// Compare an implementation with the specification on honest and hostile handshakes
     Difftest(Difftest),
-    /// Offer our implementation to `difftest --against`, as JSON lines on stdin and stdout
+    /// Offer the library to `difftest --against`, as JSON lines on stdin and stdout
     Adapter {
         /// Act as an implementation whose randomness cannot be set
         #[arg(long)]
@@ -35,7 +35,7 @@ pub struct Difftest {
     /// Fill the drafts' gaps as this file says
     #[arg(long, value_name = "FILE")]
     profile: Option<PathBuf>,
-    /// Test the adapter that this command starts, instead of our implementation
+    /// Test the adapter that this command starts, instead of our two implementations
     #[arg(long, value_name = "COMMAND")]
     against: Option<String>,
     /// How long the adapter may take over one answer
@@ -56,7 +56,7 @@ pub fn run(command: Command) -> Outcome {
     match command {
         Command::Difftest(options) => difftest(&options),
         Command::Adapter { own_randomness } => {
-            kemtls_difftest::serve(io::stdin().lock(), io::stdout().lock(), !own_randomness)
+            kemtls_tester::difftest::serve(io::stdin().lock(), io::stdout().lock(), !own_randomness)
                 .map_err(failure)
         }
     }
@@ -118,8 +118,8 @@ fn difftest(options: &Difftest) -> Outcome {
         None => String::new(),
     };
     Err(Failure::check(format!(
-        "seed {}, case {}: the first difference is in {}{advice}",
-        first.seed, first.case, first.field
+        "seed {}, case {} ({}): the first difference is in {}{advice}",
+        first.seed, first.case, first.subject, first.field
     )))
 }
 
@@ -165,6 +165,10 @@ fn summary(report: &Report, seconds: f64) -> String {
         report.skipped,
         report.seed,
     ));
+    let subjects: Vec<_> = report.subjects.keys().copied().collect();
+    if !subjects.is_empty() {
+        line(format!("  {:<10} {}", "tested", subjects.join(", ")));
+    }
     let groups = [
         ("checks", &report.checks, ""),
         ("flights", &report.coverage, "flight "),
