@@ -76,7 +76,7 @@ impl Shared {
         }
         if let Some(path) = &self.profile {
             let profile = kemtls_oracle::profile::load(path).map_err(Failure::input)?;
-            common.profile = kemtls_difftest::library_profile(&profile);
+            common.profile = kemtls_tester::difftest::library_profile(&profile);
         }
         let key_log = KeyLogFile::from_env()
             .map_err(|error| Failure::input(format!("SSLKEYLOGFILE: {error}")))?;
