@@ -7,7 +7,7 @@ use kemtls_oracle::spec::profile::Kem;
 use kemtls_oracle::spec::server::ClientAuth;
 use kemtls_oracle::*;
 
-use crate::pair::{Outcome, Setup, VARIANTS, identity};
+use crate::pair::{Outcome, Pair, Setup, VARIANTS, identity};
 
 #[test]
 fn every_variant_completes_with_every_algorithm() {
@@ -169,4 +169,15 @@ fn a_profile_with_every_choice_changed_completes() {
     );
     (setup.client.profile, setup.server.profile) = (profile.clone(), profile);
     assert_eq!(setup.run().agreed(), (true, true, true));
+}
+
+#[test]
+fn a_replayed_hello_connects_without_its_early_data() {
+    let setup = Setup::new("pdk").with_early_data();
+    let real = Real::new(Trust::Pinned(setup.pins)).with_replayed(true);
+    let mut pair = Pair::fixed(real, setup.client, setup.server).unwrap();
+    assert!(pair.client.write(b"early"));
+    let mut pair = pair.finish();
+    assert!(pair.server.take_data().is_empty());
+    assert_eq!(pair.agreed(), (true, false, false));
 }
