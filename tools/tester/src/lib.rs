@@ -14,6 +14,7 @@ pub mod explain;
 mod implementation;
 mod mutator;
 mod role;
+mod tls;
 
 pub use implementation::{Connection, Implementation};
 pub use role::Role;

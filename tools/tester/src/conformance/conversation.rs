@@ -12,6 +12,7 @@ use crate::conformance::observation::{Ending, Observation, contains};
 use crate::conformance::scenario::{CANARY, Config, EARLY_DATA, Script};
 use crate::conformance::value::Part;
 use crate::conformance::wire::Sealer;
+use crate::tls::record_length;
 
 /// How long a peer that may be waiting for us to hang up gets to answer first.
 const GRACE: Duration = Duration::from_millis(250);
@@ -162,8 +163,7 @@ impl Conversation<'_> {
             if !(CHANGE_CIPHER_SPEC..=APPLICATION_DATA).contains(&content_type) {
                 return Some(Ending::NotTls);
             }
-            let &[_, _, _, high, low] = self.unread.first_chunk()?;
-            let length = HEADER + usize::from(u16::from_be_bytes([high, low]));
+            let length = record_length(&self.unread)?;
             if self.unread.len() < length {
                 break;
             }

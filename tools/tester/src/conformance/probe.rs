@@ -19,6 +19,7 @@ use crate::conformance::tamper::{Record, Tamper, Wire};
 use crate::conformance::traits::{Traits, declined, hint, prerequisites, took};
 use crate::conformance::verdict::{Outcome, Trial, Verdict};
 use crate::role::Role;
+use crate::tls::named;
 
 /// For one failed handshake, and for all together, in timeouts.
 const DIAGNOSIS_TIME: u32 = 3;
@@ -283,14 +284,10 @@ fn summary(seen: &Observation) -> String {
     let Some(session) = &seen.session else {
         return String::new();
     };
-    let name = |table: &[(u16, &'static str)], code| {
-        let entry = table.iter().find(|entry| entry.0 == code);
-        entry.map_or("?", |entry| entry.1)
-    };
     format!(
         "{}, {}, {}",
         variant(session),
-        name(&GROUPS, session.group),
-        name(&SUITES, session.suite),
+        named(&GROUPS, session.group),
+        named(&SUITES, session.suite),
     )
 }

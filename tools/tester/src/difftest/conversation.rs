@@ -1,13 +1,13 @@
 //! Running a case: the two parties take turns, and each keeps a log.
 
 use kemtls_oracle::Profile;
-use kemtls_oracle::record::HEADER;
 
 use crate::difftest::case::{Call, Case, Delivery, TURNS};
 use crate::difftest::mutate::Edit;
 use crate::difftest::protocol::{Hex, Reply, Request, Subject};
 use crate::difftest::specification::Specification;
 use crate::role::Role;
+use crate::tls::record_length;
 
 pub struct Step {
     pub turn: usize,
@@ -204,10 +204,8 @@ fn reads(delivery: Delivery, flight: &[u8]) -> Vec<&[u8]> {
 pub fn records(mut wire: &[u8]) -> Vec<&[u8]> {
     let mut records = Vec::new();
     while !wire.is_empty() {
-        let length = wire.first_chunk().map_or(0, |&[_, _, _, high, low]| {
-            usize::from(u16::from_be_bytes([high, low]))
-        });
-        let (record, rest) = wire.split_at(wire.len().min(HEADER + length));
+        let length = record_length(wire).unwrap_or(usize::MAX);
+        let (record, rest) = wire.split_at(wire.len().min(length));
         records.push(record);
         wire = rest;
     }

@@ -6,6 +6,7 @@ use crate::difftest::case::Case;
 use crate::difftest::conversation::Logs;
 use crate::difftest::protocol::{ClientAuth, Session};
 use crate::role::Role;
+use crate::tls::named;
 
 pub fn reached(case: &Case, logs: &Logs) -> Vec<String> {
     let mut tags: Vec<String> = logs
@@ -49,12 +50,6 @@ pub fn reached(case: &Case, logs: &Logs) -> Vec<String> {
 
 /// `session` is the client's.
 fn completed(case: &Case, session: &Session) -> Vec<String> {
-    let name = |table: &[(u16, &'static str)], code| {
-        table
-            .iter()
-            .find(|row| row.0 == code)
-            .map_or("", |row| row.1)
-    };
     let (client, pdk) = (&case.client, session.variant.starts_with("pdk"));
     let mutual = session.variant.ends_with("mutual");
     let presented = case
@@ -71,8 +66,8 @@ fn completed(case: &Case, session: &Session) -> Vec<String> {
         });
     let mut tags = vec![
         format!("variant {}", session.variant),
-        format!("suite {}", name(&SUITES, session.suite)),
-        format!("group {}", name(&GROUPS, session.group)),
+        format!("suite {}", named(&SUITES, session.suite)),
+        format!("group {}", named(&GROUPS, session.group)),
     ];
     tags.extend(
         presented

@@ -13,6 +13,7 @@ use kemtls_oracle::{Bytes, List, Profile, keys};
 use x509_cert::Certificate;
 
 use crate::explain::opening::Record;
+use crate::tls::named;
 
 pub fn alert(code: u8) -> String {
     format!(
@@ -129,11 +130,6 @@ fn certificate(der: &[u8]) -> String {
         signed.validity().not_after
     )
     .replace(char::is_control, " ")
-}
-
-fn named(table: &[(u16, &str)], code: u16) -> String {
-    let known = table.iter().find(|it| it.0 == code);
-    known.map_or(format!("{code:#06x}"), |it| it.1.into())
 }
 
 fn join(items: impl Iterator<Item = String>) -> String {

@@ -17,6 +17,7 @@ use kemtls_oracle::{Bytes, MAX_MESSAGE, Profile, Real, TrafficKey};
 use crate::explain::key_log::{KeyLog, Purpose, Secret};
 use crate::explain::tcp::Stream;
 use crate::role::Role;
+use crate::tls::record_length;
 
 /// A record that does not open is tried with this many other sequence numbers.
 const SEQUENCES_TRIED: u64 = 16;
@@ -110,10 +111,9 @@ impl Exchange {
 /// Whether the stream ends with a record, and lacks nothing.
 fn split(from: Role, stream: &Stream, records: &mut Vec<Record>) -> bool {
     let mut start = 0;
-    while let Some(&[content_type, _, _, high, low]) = stream.bytes[start..].first_chunk() {
-        let is_tls = (CHANGE_CIPHER_SPEC..=APPLICATION_DATA).contains(&content_type);
-        let end =
-            start + HEADER + usize::from(u16::from_be_bytes([high, low])) * usize::from(is_tls);
+    while let Some(length) = record_length(&stream.bytes[start..]) {
+        let is_tls = (CHANGE_CIPHER_SPEC..=APPLICATION_DATA).contains(&stream.bytes[start]);
+        let end = start + if is_tls { length } else { HEADER };
         let Some(wire) = stream.bytes.get(start..end) else {
             break;
         };

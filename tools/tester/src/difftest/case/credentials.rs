@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
-use der::{Any, Encode, Tag, TagNumber};
+use kemtls_oracle::certificate::{ed25519_spki, unsigned};
 use kemtls_oracle::spec::profile::Kem;
-use kemtls_oracle::{Bytes, kem, keys, names};
+use kemtls_oracle::{kem, keys, names};
 use serde::{Deserialize, Serialize};
 
 use crate::difftest::dice::expand;
@@ -14,6 +14,7 @@ use crate::role::Role;
 
 pub const SERVER_NAME: &str = "server.example";
 pub const OTHER_NAME: &str = "other.example";
+const CA_NAME: &str = "ca.example";
 pub const CERTIFICATE_EXPIRED: u8 = 45;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -116,10 +117,10 @@ impl Credential {
             Chain::TooLong => (32, 64),
             _ => (0, 64),
         };
-        let mut chain = vec![certificate(name, &spki, 64)];
+        let mut chain = vec![unsigned(CA_NAME, name, &spki, 64)];
         chain.resize(
             1 + intermediates,
-            certificate("ca.example", &ed25519_spki(), signature),
+            unsigned(CA_NAME, CA_NAME, &ed25519_spki(&[0; 32]), signature),
         );
 
         let seed = seed(u64::from(self.chain == Chain::Impostor));
@@ -143,73 +144,6 @@ impl Credential {
             specification,
         }
     }
-}
-
-fn element(tag: Tag, parts: &[&[u8]]) -> Vec<u8> {
-    Any::new(tag, parts.concat())
-        .and_then(|any| any.to_der())
-        .expect("the element is short")
-}
-
-fn sequence(parts: &[&[u8]]) -> Vec<u8> {
-    element(Tag::Sequence, parts)
-}
-
-fn tagged(number: u32, constructed: bool, content: &[u8]) -> Vec<u8> {
-    element(
-        Tag::ContextSpecific {
-            constructed,
-            number: TagNumber(number),
-        },
-        &[content],
-    )
-}
-
-fn oid(arcs: &[u8]) -> Vec<u8> {
-    element(Tag::ObjectIdentifier, &[arcs])
-}
-
-fn blank_bits(length: usize) -> Vec<u8> {
-    element(Tag::BitString, &[&vec![0; 1 + length]])
-}
-
-fn ed25519() -> Vec<u8> {
-    sequence(&[&oid(&[0x2b, 0x65, 0x70])])
-}
-
-fn ed25519_spki() -> Vec<u8> {
-    sequence(&[&ed25519(), &blank_bits(32)])
-}
-
-/// Well-formed X.509, for an implementation that insists on parsing the leaf itself.
-fn certificate(name: &str, spki: &[u8], signature_length: usize) -> Bytes {
-    let common_name = |name: &str| {
-        let attribute = sequence(&[
-            &oid(&[0x55, 4, 3]),
-            &element(Tag::Utf8String, &[name.as_bytes()]),
-        ]);
-        sequence(&[&element(Tag::Set, &[&attribute])])
-    };
-    let time = |text: &str| element(Tag::UtcTime, &[text.as_bytes()]);
-    let names = element(
-        Tag::OctetString,
-        &[&sequence(&[&tagged(2, false, name.as_bytes())])],
-    );
-    let to_be_signed = sequence(&[
-        &tagged(0, true, &element(Tag::Integer, &[&[2]])),
-        &element(Tag::Integer, &[&[1]]),
-        &ed25519(),
-        &common_name("ca.example"),
-        &sequence(&[&time("200101000000Z"), &time("491231235959Z")]),
-        &common_name(name),
-        spki,
-        &tagged(
-            3,
-            true,
-            &sequence(&[&sequence(&[&oid(&[0x55, 0x1d, 0x11]), &names])]),
-        ),
-    ]);
-    sequence(&[&to_be_signed, &ed25519(), &blank_bits(signature_length)]).into()
 }
 
 #[cfg(test)]
