@@ -1,6 +1,5 @@
 import Proofs.Codec.Domain
 import Proofs.Codec.HkdfLabel
-import Proofs.Codec.Runs
 import Proofs.Codec.Samples
 import Proofs.Codec.Transcripts
 
@@ -9,7 +8,7 @@ import Proofs.Codec.Transcripts
 
 `encode` and `decode` are the extracted `codec::messages::{encode, decode}`, and
 `f x = pure (.Some y)` says that the Rust function returns `Some(y)`. `WellFormed` is in
-`Codec/WellFormed.lean`, `Spells` in `Codec/Transcripts.lean`, and `Reaches` in `Vocabulary.lean`.
+`Codec/WellFormed.lean`, and `Spells` in `Codec/Transcripts.lean`.
 -/
 
 namespace Kemtls.Codec
@@ -68,25 +67,6 @@ theorem boundaries_are_unique {ours theirs : List Bytes}
     (same : ours.flatten = theirs.flatten) : ours = theirs := by
   simp only [encode_returns] at our their
   exact parts_unique our their same
-
-private theorem one_reading {c parts} (real : UsesCodec c) (distinct : DistinctTypes profile)
-    (all : AllMessages c profile parts) : HasOneReading profile parts.flatten := by
-  have ⟨messages, spelled⟩ := exists_spells (profile := profile) (parts := parts) fun raw member => by
-    obtain ⟨message, encoded | decoded⟩ := all raw member
-    · exact ⟨message, (encode_returns.mp (real.1 ..)).trans encoded⟩
-    · exact ⟨message, message_sound ((decode_returns.mp (real.2 ..)).trans decoded)⟩
-  exact ⟨messages, spelled, fun _ others => reading_is_unique distinct others spelled⟩
-
-/-- Whatever a client or a server has received, the transcript that it holds has one reading. -/
-theorem transcripts_have_one_reading {c : Primitives Bytes} (real : UsesCodec c) :
-    (∀ config coins received state outputs, DistinctTypes config.profile →
-      Client.Reaches c config coins received state outputs →
-      HasOneReading config.profile (Client.transcript state).flatten) ∧
-    (∀ config coins received state outputs, DistinctTypes config.profile →
-      Server.Reaches c config coins received state outputs →
-      HasOneReading config.profile (Server.transcript state).flatten) :=
-  ⟨fun _ _ _ _ _ distinct run => one_reading real distinct (Client.invariant run).1,
-    fun _ _ _ _ _ distinct run => one_reading real distinct (Server.invariant run)⟩
 
 /-! ## The input of HKDF-Expand-Label -/
 
