@@ -43,7 +43,7 @@ lint: setup
 	@scripts/lint
 
 build: setup
-	cargo build --release --locked --package kemtls-cli
+	cargo build --release --locked
 
 setup:
 	@scripts/setup

@@ -28,7 +28,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     let places = EMBEDDED.map(|name| (name, package.join(name)));
 
     let mut source = String::from("const EMBEDDED: &[(&str, Embedded)] = &[\n");
-    for (name, path) in places.into_iter().chain([("spec-hacspec/src", specification)]) {
+    for (name, path) in places
+        .into_iter()
+        .chain([("spec-hacspec/src", specification)])
+    {
         println!("cargo::rerun-if-changed={}", path.display());
         source += &if path.is_dir() {
             format!("({name:?}, Embedded::Folder(include_dir::include_dir!({path:?}))),\n")

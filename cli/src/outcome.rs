@@ -9,7 +9,8 @@ use kemtls_evidence::{is_unprintable, printable};
 
 pub type Outcome = Result<(), Failure>;
 
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
 pub struct Failure {
     status: u8,
     message: String,
@@ -41,14 +42,6 @@ impl Failure {
         ExitCode::from(self.status)
     }
 }
-
-impl Display for Failure {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.message)
-    }
-}
-
-impl std::error::Error for Failure {}
 
 /// Writes one line to stderr. If that is closed or full, the line is lost and the work goes on.
 pub fn note(text: impl Display) {

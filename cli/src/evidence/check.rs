@@ -1,9 +1,7 @@
-//! The main job: everything that this machine can check, in one summary.
+//! The summary of the main job and the differential test.
 
-use kemtls_difftest::{Report, Tester};
-use kemtls_evidence::{
-    self as evidence, Error, Options, Prover, Source, Status, Tool, VARIANTS, Verdict,
-};
+use kemtls_evidence::{self as evidence, Checked, Prover, Source, Status, VARIANTS, Verdict};
+use kemtls_tester::difftest::{Report, Tester};
 use serde_json::json;
 
 use super::home::Home;
@@ -26,52 +24,31 @@ pub struct Check {
 
 pub fn run(arguments: &Check) -> Outcome {
     let Home { project, .. } = &Home::find(None, None)?;
-    let ledger = project.ledger()?;
-    let (mut tools, mut missing) = (Vec::new(), Vec::new());
-    for prover in Prover::ALL.into_iter().filter(|_| !arguments.recorded) {
-        match Tool::find(project, prover) {
-            Ok(tool) => tools.push(tool),
-            Err(Error::MissingProver(_)) => missing.push(prover),
-            Err(error) => return Err(error.into()),
-        }
-    }
-
-    let mut claims = evidence::recorded(project, &ledger.select("*")?)?;
-    let proved = evidence::prove(
-        project,
-        &ledger,
-        "*",
-        &tools,
-        &Options::default(),
-        &progress,
-    )?;
-    for fresh in proved.claims {
-        let recorded = claims
-            .iter_mut()
-            .filter(|claim| claim.id == fresh.id)
-            .flat_map(|claim| &mut claim.results);
-        for result in recorded {
-            *result = fresh.result(result.prover).unwrap_or(result).clone();
-        }
-    }
+    let provers: &[Prover] = if arguments.recorded {
+        &[]
+    } else {
+        &Prover::ALL
+    };
+    let mut checked = evidence::check(project, provers, &progress)?;
+    let outdated = evidence::tie::outdated(project.models()).map_err(Failure::check)?;
+    checked.audit.extend(outdated);
     progress(&format!("Differential test, {} cases", arguments.cases));
     let difftest = Tester::builtin().run(arguments.cases, 0);
 
-    let mut audit = evidence::audit(project, &ledger)?;
-    audit.extend(kemtls_tie::outdated(project.models()).map_err(Failure::check)?);
+    let Checked {
+        claims,
+        missing,
+        audit,
+        ..
+    } = &checked;
     if arguments.json {
         print_json(
             &json!({ "claims": claims, "missing_provers": missing, "audit": audit, "difftest": difftest }),
         )?;
     } else {
-        print(summary(&claims, &missing, audit.len(), &difftest))?;
+        print(summary(claims, missing, audit.len(), &difftest))?;
     }
-    let mut problems: Vec<_> = claims
-        .iter()
-        .flat_map(Status::problems)
-        .filter(|problem| !audit.contains(problem))
-        .collect();
-    problems.extend(audit);
+    let mut problems = checked.problems();
     problems.extend(difftest.disagreements.iter().map(ToString::to_string));
     conclude(&problems)
 }

@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::{fs, io};
 
-use kemtls_process::Folder;
 use kemtls_evidence::Project;
-use kemtls_report::Revision;
+use kemtls_evidence::report::Revision;
+use kemtls_process::Folder;
 
 use crate::outcome::{Failure, Outcome};
 

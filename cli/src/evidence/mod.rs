@@ -296,7 +296,7 @@ fn audit(common: &Common) -> Outcome {
     let Home { project, .. } = &common.home()?;
     let ledger = project.ledger()?;
     let mut problems = evidence::audit(project, &ledger)?;
-    problems.extend(kemtls_tie::outdated(project.models()).map_err(Failure::check)?);
+    problems.extend(evidence::tie::outdated(project.models()).map_err(Failure::check)?);
     let count = ledger.claims.len();
     common.conclude(
         &problems,
@@ -311,14 +311,14 @@ fn tie(write: bool, common: &Common) -> Outcome {
         if common.models.is_none() {
             home.require_checkout("--write")?;
         }
-        for (name, text) in kemtls_tie::generate().map_err(Failure::check)? {
+        for (name, text) in evidence::tie::generate().map_err(Failure::check)? {
             let path = models.join(name);
             let written = fs::create_dir_all(path.parent().unwrap_or(models))
                 .and_then(|()| fs::write(&path, text));
             written.map_err(|cause| Failure::input(format!("{}: {cause}", path.display())))?;
         }
     }
-    let problems = kemtls_tie::outdated(models).map_err(Failure::check)?;
+    let problems = evidence::tie::outdated(models).map_err(Failure::check)?;
     common.conclude(
         &problems,
         "The tie lemmas are those that the specification generates.",

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use kemtls_evidence as evidence;
-use kemtls_report::Format;
+use kemtls_evidence::report::Format;
 use serde_json::json;
 
 use super::{Common, conclude};
@@ -43,7 +43,7 @@ enum Syntax {
 
 pub fn report(Report { folder, common }: &Report) -> Outcome {
     let home = common.home()?;
-    let problems = kemtls_report::write_site(&home.project, home.revision(), folder)?;
+    let problems = evidence::report::write_site(&home.project, home.revision(), folder)?;
     let index = folder.join("index.html");
     if common.json {
         print_json(&json!({ "index": index.to_string_lossy(), "problems": problems }))?;
@@ -76,14 +76,14 @@ pub fn cite(arguments: &Cite) -> Outcome {
         Syntax::Xml2rfc => Format::Xml2Rfc,
     };
     let revision = home.revision();
-    let outdated = kemtls_tie::outdated(home.project.models()).map_err(Failure::check)?;
+    let outdated = evidence::tie::outdated(home.project.models()).map_err(Failure::check)?;
     let support = evidence::Support::load(&home.project, &ledger)?.with_outdated_tie(outdated);
     let mut citations = Vec::new();
     for (claim, status) in claims
         .iter()
         .zip(evidence::recorded(&home.project, &claims)?)
     {
-        let citation = kemtls_report::cite(
+        let citation = evidence::report::cite(
             &ledger,
             claim,
             &status,
@@ -102,6 +102,6 @@ pub fn cite(arguments: &Cite) -> Outcome {
                 .join("\n"),
         );
     }
-    let entry = |citation: &kemtls_report::Citation| json!({ "id": citation.id, "sentence": citation.sentence, "pin": citation.pin, "reference": citation.render(format) });
+    let entry = |citation: &evidence::report::Citation| json!({ "id": citation.id, "sentence": citation.sentence, "pin": citation.pin, "reference": citation.render(format) });
     print_json(&json!({ "citations": citations.iter().map(entry).collect::<Vec<_>>() }))
 }

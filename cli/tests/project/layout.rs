@@ -1,81 +1,112 @@
 use std::collections::BTreeSet;
 use std::process::Command;
+use std::sync::LazyLock;
 
-use crate::{checkout, read};
+use cargo_metadata::{CargoOpt, DependencyKind, Metadata, MetadataCommand};
+
+use crate::{Output, checkout, read};
+
+pub static METADATA: LazyLock<Metadata> = LazyLock::new(|| {
+    let mut command = MetadataCommand::new();
+    command.current_dir(checkout());
+    command.features(CargoOpt::AllFeatures);
+    command.other_options(["--locked".into()]).exec().unwrap()
+});
 
 /// The names of a package and of all that it needs to build, with any feature.
-fn closure(package: &str) -> BTreeSet<String> {
-    let arguments = [
-        "metadata",
-        "--format-version=1",
-        "--locked",
-        "--all-features",
-    ];
-    let output = Command::new(env!("CARGO"))
-        .args(arguments)
-        .current_dir(checkout())
-        .output()
-        .unwrap();
-    assert!(
-        output.status.success(),
-        "{}",
-        String::from_utf8_lossy(&output.stderr)
-    );
-    let metadata: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
-    let find = |list: &'_ serde_json::Value, key: &str, value: &serde_json::Value| {
-        list.as_array()
-            .unwrap()
-            .iter()
-            .find(|item| item[key] == *value)
-            .unwrap()
-            .clone()
-    };
-    let mut pending = vec![find(&metadata["packages"], "name", &package.into())["id"].clone()];
-    let (mut seen, mut names) = (BTreeSet::new(), BTreeSet::new());
+fn closure(package: &str) -> BTreeSet<&'static str> {
+    let resolve = METADATA.resolve.as_ref().unwrap();
+    let start = METADATA.packages.iter().find(|it| it.name == package);
+    let (mut pending, mut seen) = (vec![&start.unwrap().id], BTreeSet::new());
     while let Some(id) = pending.pop() {
-        if !seen.insert(id.to_string()) {
-            continue;
-        }
-        names.insert(
-            find(&metadata["packages"], "id", &id)["name"]
-                .as_str()
-                .unwrap()
-                .to_owned(),
-        );
-        for dependency in find(&metadata["resolve"]["nodes"], "id", &id)["deps"]
-            .as_array()
-            .unwrap()
-        {
-            if dependency["dep_kinds"]
-                .as_array()
-                .unwrap()
-                .iter()
-                .any(|kind| kind["kind"] != "dev")
-            {
-                pending.push(dependency["pkg"].clone());
-            }
+        if seen.insert(id) {
+            let needed = resolve[id].deps.iter().filter(|dependency| {
+                let mut kinds = dependency.dep_kinds.iter();
+                kinds.any(|it| it.kind != DependencyKind::Development)
+            });
+            pending.extend(needed.map(|dependency| &dependency.pkg));
         }
     }
-    names
+    seen.iter().map(|id| METADATA[id].name.as_str()).collect()
+}
+
+fn ours(package: &str) -> Vec<&'static str> {
+    let names = closure(package).into_iter();
+    names.filter(|name| name.starts_with("kemtls")).collect()
+}
+
+fn git(arguments: &[&str]) -> String {
+    let output = Output::of(Command::new("git").args(arguments).current_dir(checkout()));
+    assert_eq!(output.status, 0, "{}", output.stderr);
+    output.stdout
 }
 
 #[test]
-fn the_specification_and_the_implementation_share_no_protocol_code_and_no_kem() {
-    let (library, oracle) = (closure("kemtls"), closure("kemtls-oracle"));
-    let ours = |names: &BTreeSet<String>| {
-        names
-            .iter()
-            .filter(|name| name.starts_with("kemtls"))
-            .cloned()
-            .collect::<Vec<_>>()
-    };
-    assert_eq!(ours(&library), ["kemtls", "kemtls-core", "kemtls-oqs"]);
-    assert_eq!(ours(&oracle), ["kemtls-oracle", "kemtls-spec"]);
-    assert!(library.contains("oqs-sys") && !oracle.contains("oqs-sys"));
-    for kem in ["ml-kem", "x25519-dalek"] {
-        assert!(oracle.contains(kem) && !library.contains(kem), "{kem}");
-    }
+fn the_library_runs_the_specification_and_holds_nothing_else_of_ours() {
+    let parts = [
+        "kemtls",
+        "kemtls-api",
+        "kemtls-core",
+        "kemtls-oqs",
+        "kemtls-spec",
+    ];
+    assert_eq!(ours("kemtls"), parts);
     assert_eq!(closure("kemtls-spec").len(), 1);
+}
+
+#[test]
+fn the_independent_handshake_does_without_the_specification() {
+    assert!(!closure("kemtls-independent").contains("kemtls-spec"));
+}
+
+#[test]
+fn the_oracle_shares_only_the_specification_with_the_library_and_no_kem() {
+    assert_eq!(ours("kemtls-oracle"), ["kemtls-oracle", "kemtls-spec"]);
+    let oracle = closure("kemtls-oracle");
+    for implementation in ["kemtls", "kemtls-independent"].map(closure) {
+        for kem in ["ml-kem", "x25519-dalek"] {
+            assert!(
+                oracle.contains(kem) && !implementation.contains(kem),
+                "{kem}"
+            );
+        }
+    }
+    assert!(closure("kemtls").contains("oqs-sys") && !oracle.contains("oqs-sys"));
+}
+
+#[test]
+fn no_implementation_needs_a_tool() {
+    let below = |folder: &str| {
+        let folder = METADATA.workspace_root.join(folder);
+        let packages = METADATA.packages.iter();
+        let inside = packages.filter(|it| it.manifest_path.starts_with(&folder));
+        inside.map(|it| it.name.as_str()).collect::<BTreeSet<_>>()
+    };
+    let (implementations, tools) = (below("impl"), below("tools"));
+    assert!(!implementations.is_empty() && !tools.is_empty());
+    for name in implementations {
+        assert_eq!(&closure(name) & &tools, BTreeSet::new(), "{name}");
+    }
+    // It is outside the workspace, and its lock file names all that it needs.
+    let embedded = read("impl/embedded/Cargo.lock");
+    for tool in tools {
+        assert!(!embedded.contains(&format!("\"{tool}\"")), "{tool}");
+    }
+}
+
+#[test]
+fn faults_are_planted_only_in_the_independent_handshake() {
+    // The brackets keep this line from matching.
+    let files = git(&["grep", "--files-with-matches", "planted[!]", "--", "*.rs"]);
+    let is_stray = |file: &&str| !file.starts_with("impl/independent/");
+    assert_eq!(files.lines().find(is_stray), None);
+}
+
+/// A clone without symlinks would hold a line of text in the place of each.
+#[test]
+fn git_holds_no_symlink() {
+    let files = git(&["ls-files", "--stage"]);
+    assert_eq!(files.lines().find(|line| line.starts_with("120000")), None);
 }
 
 #[test]

@@ -86,7 +86,7 @@ fn each_proposed_sentence_is_backed_by_claims_with_the_stated_verdict() {
 fn every_claim_and_case_that_a_page_names_exists() {
     let project = Project::at(&checkout()).unwrap();
     let claims: BTreeSet<_> = statuses().into_iter().map(|status| status.id).collect();
-    let cases: BTreeSet<_> = kemtls_conformance::select(None, &[])
+    let cases: BTreeSet<_> = kemtls_tester::conformance::select(None, &[])
         .unwrap()
         .iter()
         .map(|case| case.id().to_owned())

@@ -5,10 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Deserialize;
 
 use crate::files::{self, regex};
+use crate::project::ASSUMPTIONS;
 use crate::syntax::{squeezed, without_comments, words};
 use crate::{Error, Model, Project, Prover, Result};
-
-pub const ASSUMPTIONS: &str = "proofs-notes/assumptions.toml";
 
 /// The ProVerif declarations that only define something, or that ProVerif has to prove.
 const DEFINITIONS: [&str; 19] = [

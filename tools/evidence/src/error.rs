@@ -1,21 +1,21 @@
-use std::fmt::{self, Display};
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use crate::Prover;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// A file or an argument is wrong. The text names it and the cause.
+    #[error("{0}")]
     Input(String),
+    #[error("{} is not on PATH; install it with: {}", .0.program(), .0.official_install())]
     MissingProver(Prover),
     /// The prover is installed, but does not run.
-    CannotStart {
-        program: PathBuf,
-        cause: String,
-    },
+    #[error("{} cannot start: {cause}", program.display())]
+    CannotStart { program: PathBuf, cause: String },
 }
 
 impl Error {
@@ -27,20 +27,3 @@ impl Error {
         Self::Input(format!("cannot write temporary files: {cause}"))
     }
 }
-
-impl Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Input(message) => f.write_str(message),
-            Self::MissingProver(prover) => {
-                let (program, install) = (prover.program(), prover.official_install());
-                write!(f, "{program} is not on PATH; install it with: {install}")
-            }
-            Self::CannotStart { program, cause } => {
-                write!(f, "{} cannot start: {cause}", program.display())
-            }
-        }
-    }
-}
-
-impl std::error::Error for Error {}

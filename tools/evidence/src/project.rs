@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::env;
 use std::path::{Path, PathBuf};
 
-use crate::assumptions::ASSUMPTIONS;
 use crate::{Error, Ledger, Prover, Result, files};
 
+pub const ASSUMPTIONS: &str = "proofs-notes/assumptions.toml";
 const LEDGER: &str = "proofs-notes/claims.toml";
 
 #[derive(Debug)]

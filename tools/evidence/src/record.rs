@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::files::{self, FORMAT_VERSION, regex};
 use crate::formula::covers;
-use crate::prover::{Answer, UNKNOWN_VERSION};
-use crate::runner::Job;
+use crate::job::Job;
+use crate::tool::{Answer, UNKNOWN_VERSION};
 use crate::{Error, Finding, Kind, Origin, Outline, Project, Prover, Result, Trace};
 
 #[derive(Clone, Debug, Deserialize, Serialize)]

@@ -12,8 +12,9 @@ use kemtls_process::Folder;
 use tempfile::TempDir;
 
 use crate::assumptions::Assumptions;
-use crate::prover::{Purpose, Request};
-use crate::vetting::{self, Demand};
+use crate::job::{Demand, Job};
+use crate::tool::{Purpose, Request};
+use crate::vetting;
 use crate::{Check, Claim, Error, Finding, Limits, Model, Project, Record, Result, Tool};
 
 const HEARTBEAT: Duration = Duration::from_secs(30);
@@ -50,14 +51,6 @@ impl Default for Options {
             keep: None,
         }
     }
-}
-
-pub(crate) struct Job {
-    pub tool: Tool,
-    pub model: Model,
-    pub mutant: Option<String>,
-    /// By lemma, query or theorem.
-    pub demands: BTreeMap<String, Demand>,
 }
 
 impl Job {

@@ -4,30 +4,9 @@ use std::collections::BTreeMap;
 
 use crate::assumptions::{self, Assumptions};
 use crate::formula::{self, PREMISE, covers};
-use crate::prover::{Answer, NO_SUCH_RUN, Purpose, Request};
-use crate::runner::Job;
-use crate::{Claim, Finding, Kind, Model, Prover, Result};
-
-/// What vetting needs to know of the claim behind a lemma.
-pub struct Demand {
-    pub kind: Kind,
-    scripted: bool,
-    attacker: Option<String>,
-}
-
-impl Demand {
-    pub fn of(claim: &Claim) -> Self {
-        Self {
-            kind: claim.kind,
-            scripted: claim.scripted,
-            attacker: claim.attacker.clone(),
-        }
-    }
-
-    pub fn is_equivalence(&self) -> bool {
-        self.kind == Kind::Equivalence
-    }
-}
+use crate::job::{Demand, Job};
+use crate::tool::{Answer, NO_SUCH_RUN, Purpose, Request};
+use crate::{Finding, Kind, Model, Prover, Result};
 
 /// Asks the prover, and turns each finding that could mislead into an unknown one.
 pub fn ask(job: &Job, request: &Request, pins: &Assumptions) -> Result<Answer> {

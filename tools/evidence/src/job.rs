@@ -1,0 +1,34 @@
+//! What one prover is asked about one model.
+
+use std::collections::BTreeMap;
+
+use crate::{Claim, Kind, Model, Tool};
+
+pub(crate) struct Job {
+    pub tool: Tool,
+    pub model: Model,
+    pub mutant: Option<String>,
+    /// By lemma, query or theorem.
+    pub demands: BTreeMap<String, Demand>,
+}
+
+/// What vetting needs to know of the claim behind a lemma.
+pub struct Demand {
+    pub kind: Kind,
+    pub scripted: bool,
+    pub attacker: Option<String>,
+}
+
+impl Demand {
+    pub fn of(claim: &Claim) -> Self {
+        Self {
+            kind: claim.kind,
+            scripted: claim.scripted,
+            attacker: claim.attacker.clone(),
+        }
+    }
+
+    pub fn is_equivalence(&self) -> bool {
+        self.kind == Kind::Equivalence
+    }
+}
