@@ -11,7 +11,6 @@ use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{BinOp, Expr, Item, ItemFn, Stmt, parse_quote};
 
-const SOURCE: &str = "../../../spec-hacspec/src";
 /// The modules that decide nothing about a handshake: bytes, tables, primitives and records.
 const UNMEASURED: [&str; 9] = [
     "alert",
@@ -26,9 +25,10 @@ const UNMEASURED: [&str; 9] = [
 ];
 
 fn main() -> Result<(), Box<dyn Error>> {
-    println!("cargo::rerun-if-changed={SOURCE}");
+    let source = env::var("DEP_KEMTLS_SPEC_SOURCES")?;
+    println!("cargo::rerun-if-changed={source}");
     let mut probes = Probes::default();
-    let items = probes.load(Path::new(SOURCE), Path::new("lib.rs"))?;
+    let items = probes.load(Path::new(&source), Path::new("lib.rs"))?;
     let branches = &probes.branches;
     let code = quote! {
         #(#[allow(warnings, clippy::all)] #items)*
