@@ -26,7 +26,8 @@ theorem BeforeMain.main (before : BeforeMain c config coins inbox first outputs 
   obtain ⟨flows, greeted, negotiated, challenged, secret, log⟩ := before
   rw [secret] at log
   obtain last | _ := SSc
-  · exact ⟨{ story with last }, { flows with }, ⟨greeted, negotiated, challenged, origin _ rfl⟩, by simp [secret], log _⟩
+  · exact ⟨{ story with last }, { flows with }, ⟨greeted, negotiated, challenged, origin _ rfl⟩,
+      by simp [secret], log _⟩
   · exact ⟨{ story with last := zero.fn c p.session.suite }, { flows with }, ⟨greeted, negotiated, challenged, rfl⟩,
       by simp [secret], log _⟩
 
