@@ -1,4 +1,4 @@
-//! Both roles against the specification, with real cryptography and mutations inside the encryption.
+//! Both implementations against the specification, with mutations inside real encryption.
 
 #![no_main]
 
@@ -7,7 +7,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 libfuzzer_sys::fuzz_target!(
     init: kemtls_fuzz::write_seeds("differential", (0..64).map(arbitrary_case)),
     |input: &[u8]| {
-        if let Err(disagreement) = kemtls_difftest::fuzz(input) {
+        if let Err(disagreement) = kemtls_tester::difftest::fuzz(input) {
             panic!("{disagreement}");
         }
     }
