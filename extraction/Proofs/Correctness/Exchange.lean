@@ -1,169 +1,127 @@
-import Proofs.Vocabulary
+import Proofs.Correctness.Setup
 
-/-! # An honest client and server on a faithful network -/
+/-! # A faithful network, with a record layer at each end -/
 
 noncomputable section
 
 namespace Kemtls
 
-open kemtls_spec crypto handshake connected message
+open kemtls_spec output Classical
 
-/-- Everything that the two parties start from. -/
-structure Setup (B : Type) where
-  /-- The variant. -/
-  pdk : Bool
-  mutualAuth : Bool
-  /-- Whether both ends want 0-RTT, which only PDK has. -/
-  earlyData : Bool
-  suite : u16
-  group : u16
-  schemes : List u16
-  caScheme : u16
-  name : B
-  serverIdentity : Identity B
-  clientIdentity : Identity B
-  clientCoins : client.Randomness B
-  serverCoins : server.Randomness B
+/-- `key` is `none` in plaintext. `message` is `none` for 0-RTT data. -/
+structure Packet (B : Type) where
+  key : Option (TrafficKey B)
+  message : Option B
+
+/-- What a party's outputs have come to. -/
+structure Side (B : Type) where
+  write : Option (TrafficKey B) := none
+  read : Option (TrafficKey B) := none
+  skipping : Bool := false
+  /-- The newest first. -/
+  secrets : List (SecretName × B) := []
+  /-- Sent, and not yet taken by the peer. -/
+  inFlight : List (Packet B) := []
 
 variable {B : Type} (c : Primitives B) (setup : Setup B)
 
-def standardProfile : profile.Profile := profile.standard.fn ⟨⟩
-
-def Setup.client : client.Config B where
-  profile := standardProfile
-  suites := [setup.suite]
-  groups := [setup.group]
-  schemes := setup.schemes
-  ca_schemes := [setup.caScheme]
-  server_name := setup.name
-  by_address := false
-  send_server_name := true
-  protocols := []
-  identity := if setup.mutualAuth then .Some setup.clientIdentity else .None
-  stored_key := if setup.pdk then .Some setup.serverIdentity.public_key else .None
-  early_auth := setup.mutualAuth
-  early_data := setup.earlyData
-  compatibility_mode := false
-
-def Setup.server : server.Config B where
-  profile := standardProfile
-  suites := [setup.suite]
-  groups := [setup.group]
-  identities := [setup.serverIdentity]
-  client_auth := if setup.mutualAuth then .Required else .Off
-  schemes := setup.schemes
-  ca_schemes := [setup.caScheme]
-  protocols := []
-  early_data := setup.earlyData
-  send_cookie := false
-
-/-! ## The hypotheses -/
-
-/-- The coins of SSs. -/
-def Setup.serverAuthCoins : B :=
-  if setup.pdk then setup.clientCoins.stored_key_coins else setup.clientCoins.auth_coins
-
-open extension key_schedule in
-/-- The messages that these two parties send. Only a Finished's MAC is left open. -/
-def Setup.Sends : Message B → Prop
-  | .ClientHello hello => ∃ pair SSs,
-    c.generate_share setup.group setup.clientCoins.key_share_seed = .Some pair ∧
-    encapsulate_to.fn c standardProfile .Server setup.serverIdentity.public_key setup.serverAuthCoins = .Some SSs ∧
-    hello = ⟨profile.TLS_1_2, setup.clientCoins.random, empty.fn c, [setup.suite], c.literal [0],
-      client.hello.hello_extensions.fn c setup.client .None setup.group pair (if setup.pdk then .Some SSs else .None) ++
-      (if setup.pdk && setup.mutualAuth then [⟨standardProfile.early_auth, .Empty⟩] else []) ++
-      (if setup.pdk && setup.earlyData then [⟨EARLY_DATA, .Empty⟩] else [])⟩
-  | .ServerHello hello => ∃ pair SSe,
-    c.generate_share setup.group setup.clientCoins.key_share_seed = .Some pair ∧
-    c.encapsulate_share setup.group pair.public_key setup.serverCoins.key_share_coins = .Some SSe ∧
-    hello = ⟨profile.TLS_1_2, setup.serverCoins.random, empty.fn c, setup.suite, 0,
-      [⟨SUPPORTED_VERSIONS, .Code profile.TLS_1_3⟩, ⟨KEY_SHARE, .KeyShare ⟨setup.group, SSe.ciphertext⟩⟩] ++
-      (if setup.pdk then [⟨standardProfile.stored_auth_key, .StoredKeyAccepted⟩] else []) ++
-      (if setup.pdk && setup.mutualAuth then [⟨standardProfile.early_auth, .Empty⟩] else [])⟩
-  | .EncryptedExtensions extensions =>
-    extensions = ⟨SERVER_NAME, .Empty⟩ :: if setup.pdk && setup.earlyData then [⟨EARLY_DATA, .Empty⟩] else []
-  | .CertificateRequest request => request = ⟨empty.fn c, algorithm_extensions.fn setup.schemes [setup.caScheme]⟩
-  | .Certificate certificate => certificate = ⟨empty.fn c, setup.serverIdentity.chain⟩ ∨
-    setup.mutualAuth ∧ certificate = ⟨empty.fn c, setup.clientIdentity.chain⟩
-  | .KemEncapsulation message =>
-    (∃ SSs, encapsulate_to.fn c standardProfile .Server setup.serverIdentity.public_key setup.serverAuthCoins = .Some SSs ∧
-      message = ⟨empty.fn c, SSs.ciphertext⟩) ∨
-    (∃ SSc, encapsulate_to.fn c standardProfile .Client setup.clientIdentity.public_key setup.serverCoins.auth_coins = .Some SSc ∧
-      setup.mutualAuth ∧ message = ⟨empty.fn c, SSc.ciphertext⟩)
-  | .Finished tag => ∃ hash key data, tag = c.hmac hash key data
-  | .EndOfEarlyData => True
-  | _ => False
-
-/-- One encapsulation to the identity, with these coins, decapsulates. Its KEM is in use, and the peer
-accepts its chain. -/
-structure Certified (schemes : List u16) (peer : Peer B) (identity : Identity B) (coins : B) : Prop where
-  kem_correct : ∃ made, c.encapsulate identity.public_key coins = .Some made ∧
-    c.decapsulate identity.public_key.kem identity.private_key made.ciphertext = .Some made.secret
-  listed : profile.scheme_of.fn standardProfile identity.public_key.kem ∈ schemes
-  valid : c.validate_chain peer identity.chain = .Ok identity.public_key
-  not_empty : identity.chain ≠ []
-  short : identity.chain.length ≤ 32
-  no_extensions : ∀ entry ∈ identity.chain, entry.extensions = []
-
-structure Honest : Prop where
-  equal_self : ∀ value, c.equal value value
-  hmac_length : ∀ hash key data, c.has_hash_length hash (c.hmac hash key data)
-  /-- On real bytes: each field fits its length. -/
-  encodes : ∀ message, setup.Sends c message → ∃ raw, c.encode standardProfile message = .Some raw
-  decodes : ∀ {message raw}, c.encode standardProfile message = .Some raw →
-    c.decode standardProfile raw = .Some message
-  share_correct : ∃ pair made,
-    c.generate_share setup.group setup.clientCoins.key_share_seed = .Some pair ∧
-    c.encapsulate_share setup.group pair.public_key setup.serverCoins.key_share_coins = .Some made ∧
-    c.decapsulate_share setup.group pair.private_key made.ciphertext = .Some made.secret
-  not_retry : c.equal setup.serverCoins.random (c.literal (retry_random.fn ⟨⟩)) = false
-  covers_name : c.covers_name setup.serverIdentity.chain setup.name
-  server : Certified c setup.schemes (.Server setup.name) setup.serverIdentity setup.serverAuthCoins
-  client : setup.mutualAuth → Certified c setup.schemes .Client setup.clientIdentity setup.serverCoins.auth_coins
-
-/-! ## The run -/
+def Side.obey (side : Side B) : Output B → Side B
+  | .Send _ raw => { side with inFlight := side.inFlight ++ [⟨side.write, some raw⟩] }
+  | .SendChangeCipherSpec => side
+  | .Secret name secret => { side with secrets := (name, secret) :: side.secrets }
+  | .WriteKey key => { side with write := some key }
+  | .ReadKey key => { side with read := some key }
+  | .DropEarlyKeys => { side with write := none }
+  | .SkipEarlyRecords => { side with skipping := true }
 
 structure Network (B : Type) where
   client : client.State B
   server : server.State B
-  toServer : List B
-  toClient : List B
-  /-- Every message sent so far. -/
+  clientSide : Side B
+  serverSide : Side B
+  /-- Every handshake message sent so far. -/
   log : List B
+  /-- The server has read the 0-RTT data. -/
+  dataRead : Bool
 
-def Network.hasFailed (network : Network B) : Bool :=
-  network.client matches .Failed _ || network.server matches .Failed _
+/-- The first flight. A client that is left with a write key for 0-RTT data sends some. -/
+def Network.start (state : client.State B) (outputs : List (Output B)) : Network B :=
+  let side := outputs.foldl Side.obey {}
+  let data := if side.write.map (·.epoch) = some .EarlyData then [⟨side.write, none⟩] else []
+  ⟨state, .WaitClientHello, { side with inFlight := side.inFlight ++ data }, {}, sent outputs, false⟩
 
-/-- Delivers up to `limit` messages in order, and stops if a party fails. -/
-def deliver : (limit : Nat) → Network B → Network B
+/-- Takes one packet, the client's first. A packet is read only under the key that it was written
+with. Another is dropped if it is protected and the server is skipping, which it does until it next
+reads one. Otherwise the network is stuck. -/
+def Network.next (network : Network B) : Network B :=
+  match network.clientSide.inFlight, network.serverSide.inFlight with
+  | packet :: later, _ =>
+    let taken := { network with clientSide.inFlight := later }
+    if packet.key = network.serverSide.read then
+      let side := { network.serverSide with skipping := false }
+      match packet.message with
+      | some raw =>
+        let ⟨server, outputs⟩ := server.step.fn c setup.server setup.serverCoins network.server raw
+        { taken with server, serverSide := outputs.foldl Side.obey side, log := network.log ++ sent outputs }
+      | none => { taken with serverSide := side, dataRead := true }
+    else if network.serverSide.skipping ∧ packet.key ≠ none then taken
+    else network
+  | [], ⟨key, some raw⟩ :: later =>
+    if key = network.clientSide.read then
+      let ⟨client, outputs⟩ := client.step.fn c setup.client setup.clientCoins network.client raw
+      { network with
+        client, clientSide := outputs.foldl Side.obey network.clientSide, serverSide.inFlight := later
+        log := network.log ++ sent outputs }
+    else network
+  | [], _ => network
+
+def deliver : (count : Nat) → Network B → Network B
   | 0, network => network
-  | limit + 1, network =>
-    if network.hasFailed then network else
-    match network.toServer, network.toClient with
-    | raw :: toServer, toClient =>
-      let next := server.step.fn c setup.server setup.serverCoins network.server raw
-      deliver limit ⟨network.client, next._0, toServer, toClient ++ sent next._1, network.log ++ sent next._1⟩
-    | [], raw :: toClient =>
-      let next := client.step.fn c setup.client setup.clientCoins network.client raw
-      deliver limit ⟨next._0, network.server, sent next._1, toClient, network.log ++ sent next._1⟩
-    | [], [] => network
+  | count + 1, network => deliver count (network.next c setup)
 
-/-- The longest of these handshakes has ten messages. -/
-def exchange : Network B :=
+def exchange (count : Nat) : Network B :=
   let first := client.start.fn c setup.client setup.clientCoins
-  deliver c setup 10 ⟨first._0, .WaitClientHello, sent first._1, [], sent first._1⟩
+  deliver c setup count (.start first._0 first._1)
 
 /-! ## The outcome -/
 
-/-- Both are connected in the intended variant, with the same secrets, and with exactly the
-messages sent as their transcript. -/
+def latest (name : SecretName) : List (SecretName × B) → Option B
+  | [] => none
+  | (other, secret) :: earlier => if other = name then some secret else latest name earlier
+
+/-- The running hash of the messages sent, but for two changes: an early Certificate that was not
+accepted is left out, and after a retry a `message_hash` stands for the first ClientHello. -/
+def Setup.transcript : List B → Option B
+  | [] => none
+  | hello :: later =>
+    let kept := if setup.offersCertificate && !setup.acceptsCertificate then later.tail else later
+    let first : Maybe B :=
+      if setup.retry then c.encode standardProfile (.MessageHash (key_schedule.hash.fn c setup.suite hello))
+      else .Some hello
+    match first with
+    | .Some first => some ((first :: kept).foldl c.absorb (key_schedule.empty_transcript.fn c setup.suite))
+    | .None => none
+
+/-- The writer's key is the reader's, and is an Application key. -/
+def Side.TalksTo (writer reader : Side B) : Prop :=
+  writer.inFlight = [] ∧ writer.write = reader.read ∧ writer.write.map (·.epoch) = some .Application
+
+def Network.Shares (network : Network B) (name : SecretName) (secret : B) : Prop :=
+  latest name network.clientSide.secrets = some secret ∧ latest name network.serverSide.secrets = some secret
+
+/-- Both are connected as the branch says, with the same keys and secrets. -/
 def Agreed (network : Network B) : Prop :=
   ∃ client server, network.client = .Connected client ∧ network.server = .Connected server ∧
-    client.write_key = server.read_key ∧ client.read_key = server.write_key ∧
-    client.main = server.main ∧ client.exporter = server.exporter ∧
-    client.transcript = network.log ∧ server.transcript = network.log ∧
-    ∀ session ∈ [client.session, server.session],
-      session.stored_key_accepted = setup.pdk ∧ session.client_authenticated = setup.mutualAuth ∧
-      session.early_data_accepted = (setup.pdk && setup.earlyData)
+    (∀ session ∈ [client.session, server.session],
+      session.retried = setup.retry ∧ session.stored_key_accepted = setup.acceptsKey ∧
+      session.client_authenticated = setup.authenticatesClient ∧ session.early_data_accepted = setup.acceptsData) ∧
+    network.clientSide.TalksTo network.serverSide ∧ network.serverSide.TalksTo network.clientSide ∧
+    client.exporter = server.exporter ∧
+    (∃ main, network.Shares .Main main ∧ ∃ transcript, setup.transcript c network.log = some transcript ∧
+      network.Shares (.Derived .ResumptionMain)
+        (key_schedule.derive_secret.fn c setup.suite main .ResumptionMain (c.digest transcript))) ∧
+    network.dataRead = setup.acceptsData ∧
+    (setup.acceptsData → (∃ secret, network.Shares (.Derived .ClientEarlyTraffic) secret) ∧
+      ∃ secret, network.Shares (.Derived .EarlyExporter) secret)
 
 end Kemtls
