@@ -30,12 +30,12 @@ pub fn statement<'a>(files: &mut Files<'a>, check: &Check) -> Vec<Excerpt<'a>> {
     excerpts
 }
 
-/// The functions whose name starts with this, with their doc comments.
+/// The function with this step's name, and those whose doc comments name the step.
 pub fn step<'a>(files: &mut Files<'a>, step: &str) -> Vec<Excerpt<'a>> {
     find(
         files,
         step,
-        &format!(r"(?m)^(pub )?fn {}", escape(step)),
+        &format!(r"(?m)^(/// .*\b|(pub )?fn ){}", escape(step)),
         r"\n\}\n",
     )
 }
@@ -69,4 +69,19 @@ fn find<'a>(files: &mut Files<'a>, word: &str, marker: &str, end: &str) -> Vec<E
         }
     }
     excerpts
+}
+
+#[cfg(test)]
+#[test]
+fn each_step_in_the_ledger_is_a_function_of_the_specification() {
+    let root = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
+    let project = crate::Project::at(root.as_ref()).unwrap();
+    let sources = project.read_folder("spec-hacspec/src", "rs").unwrap();
+    let claims = project.ledger().unwrap().claims;
+    let names: std::collections::BTreeSet<_> = claims.iter().flat_map(|it| &it.steps).collect();
+    assert!(!names.is_empty());
+    for name in names {
+        let is_it = |excerpt: &Excerpt| excerpt.text.contains(&format!("fn {name}<"));
+        assert!(step(&mut sources.iter(), name).iter().any(is_it), "{name}");
+    }
 }
