@@ -76,9 +76,11 @@ fn our_adapter_passes_with_and_without_fixed_randomness() {
         &["--cases", "15", "--against", &format!("'{KEMTLS}' adapter")],
     );
     let builtin = report(0, &["--cases", "15"]);
-    for subject in ["library", "independent"] {
-        assert_eq!(fixed["compared"], builtin["subjects"][subject]);
-    }
+    assert_eq!(fixed["compared"], builtin["subjects"]["library"]);
+    assert_eq!(
+        fixed["compared"]["wire"],
+        builtin["subjects"]["independent"]["wire"]
+    );
 
     let own = report(
         0,

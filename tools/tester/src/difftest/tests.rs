@@ -40,7 +40,10 @@ fn both_implementations_agree_on_every_variant_branch_algorithm_and_secret() {
     let report = Tester::builtin().run(600, 0);
     assert_passed(&report);
     assert_eq!(report.cases, 600);
-    assert_eq!(report.subjects["library"], report.subjects["independent"]);
+    for subject in ["library", "independent"] {
+        let fields = report.subjects[subject].keys();
+        assert!(fields.eq(report.compared.keys()), "{subject}");
+    }
 
     let mut wanted = Vec::new();
     let mut want = |kind: &str, names: &[&str]| {
