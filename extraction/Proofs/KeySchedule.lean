@@ -1,10 +1,9 @@
-import Proofs.Safety.Client
-import Proofs.Safety.Server
+import Proofs.Safety.Consequences
 
 /-!
 # 3. The key schedule
 
-`Proofs/Vocabulary.lean` defines `Reaches`, `IsMain`, `KeyedFromMain` and `mainSecret`.
+`Proofs/Vocabulary.lean` defines `IsMain`, `KeyedFromMain` and `mainSecret`.
 -/
 
 namespace Kemtls
@@ -32,16 +31,16 @@ SSs and, exactly if the session calls the client authenticated, SSc. Each covers
 Finished. -/
 theorem client_application_secrets {config coins received connection outputs}
     (run : Client.Reaches c config coins received (.Connected connection) outputs) :
-    IsMain c (Client.origins c config coins received) connection.session connection.main ∧
-    KeyedFromMain c config.profile .Client .Server connection :=
-  (Client.invariant run (List.Subset.refl _)).1
+    ∃ main, IsMain c (Client.origins c config coins received) connection.session main ∧
+      KeyedFromMain c config.profile .Client received outputs connection main :=
+  (Client.invariant run (List.Subset.refl _)).keyed
 
 /-- So do a connected server's. -/
 theorem server_application_secrets {config coins received connection outputs}
     (run : Server.Reaches c config coins received (.Connected connection) outputs) :
-    IsMain c (Server.origins c config coins received) connection.session connection.main ∧
-    KeyedFromMain c config.profile .Server .Client connection :=
-  Server.invariant run (List.Subset.refl _)
+    ∃ main, IsMain c (Server.origins c config coins received) connection.session main ∧
+      KeyedFromMain c config.profile .Server received outputs connection main :=
+  (Server.invariant run (List.Subset.refl _)).keyed
 
 /-- HKDF has no collisions, as in the symbolic models. -/
 structure IdealHkdf (c : Primitives B) : Prop where
