@@ -1,63 +1,109 @@
 //! Immutable byte strings, for public values only: they are not wiped.
 
-use alloc::sync::Arc;
+use alloc::{sync::Arc, vec::Vec};
 use core::iter;
 
 /// Randoms, labels and most names fit, and then need no allocation.
-const INLINE: usize = 38;
+const INLINE: usize = 32;
 
 /// A byte string. Copies and long parts share their storage.
-#[cfg_attr(not(hax), derive(Clone))]
 pub struct Bytes(Storage);
 
-#[cfg_attr(not(hax), derive(Clone))]
 enum Storage {
-    Inline(u8, [u8; INLINE]),
+    /// A length, and zeros after so many bytes.
+    Inline(u32, Block),
+    /// A result of `concat`. Most are read once and dropped, so sharing them would not pay.
+    Owned(Vec<u8>),
     /// From a start to a stop.
     Shared(Arc<[u8]>, usize, usize),
+}
+
+#[repr(align(8))]
+struct Block([u8; INLINE]);
+
+/// Short strings are cut and joined as numbers. In memory, each step would wait for the last one's stores.
+impl Block {
+    #[inline(always)]
+    fn halves(&self) -> (u128, u128) {
+        let half = |at: usize| u128::from_le_bytes(core::array::from_fn(|i| self.0[at + i]));
+        (half(0), half(16))
+    }
+
+    #[inline(always)]
+    fn of_halves(low: u128, high: u128) -> Block {
+        let mut block = [0; INLINE];
+        block[..16].copy_from_slice(&low.to_le_bytes());
+        block[16..].copy_from_slice(&high.to_le_bytes());
+        Block(block)
+    }
+
+    /// With `other` after the first `length` bytes. Both must fit.
+    #[inline(always)]
+    fn joined(&self, length: usize, other: &Block) -> Block {
+        let ((low, high), (first, second)) = (self.halves(), other.halves());
+        let shift = 8 * (length % 16);
+        if length < 16 {
+            Block::of_halves(
+                low | first << shift,
+                second << shift | first >> 1 >> (127 - shift),
+            )
+        } else {
+            Block::of_halves(low, high | first << shift)
+        }
+    }
+
+    /// Without the first `length` bytes, which are not all.
+    #[inline(always)]
+    fn after(&self, length: usize) -> Block {
+        let (low, high) = self.halves();
+        let shift = 8 * (length % 16);
+        if length < 16 {
+            Block::of_halves(low >> shift | high << 1 << (127 - shift), high >> shift)
+        } else {
+            Block::of_halves(high >> shift, 0)
+        }
+    }
+
+    #[inline(always)]
+    fn before(&self, length: usize) -> Block {
+        static MASKS: [[u8; INLINE]; 2] = [[0xff; INLINE], [0; INLINE]];
+        let mask = &MASKS.as_flattened()[INLINE - length..][..INLINE];
+        let (mask, own) = (
+            Block(core::array::from_fn(|at| mask[at])).halves(),
+            self.halves(),
+        );
+        Block::of_halves(own.0 & mask.0, own.1 & mask.1)
+    }
 }
 
 impl Bytes {
     #[inline]
     pub const fn empty() -> Bytes {
-        Bytes(Storage::Inline(0, [0; INLINE]))
-    }
-
-    /// `length` zeros that `fill` may change, in storage for `capacity` bytes.
-    #[inline]
-    fn build(length: usize, capacity: usize, fill: impl FnOnce(&mut [u8])) -> Bytes {
-        if length <= INLINE {
-            let mut bytes = [0; INLINE];
-            fill(&mut bytes[..length]);
-            return Bytes(Storage::Inline(length as u8, bytes));
-        }
-        let mut storage: Arc<[u8]> = iter::repeat_n(0, capacity).collect();
-        fill(&mut Arc::make_mut(&mut storage)[..length]);
-        Bytes(Storage::Shared(storage, 0, length))
+        Bytes::inline(0, Block([0; INLINE]))
     }
 
     #[inline]
-    fn join(first: &[u8], second: &[u8], spare: usize) -> Bytes {
-        let length = first.len() + second.len();
-        Bytes::build(length, length + spare, |bytes| {
-            let (front, back) = bytes.split_at_mut(first.len());
-            front.copy_from_slice(first);
-            back.copy_from_slice(second);
-        })
+    const fn inline(length: usize, block: Block) -> Bytes {
+        Bytes(Storage::Inline(length as u32, block))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn of(bytes: &[u8]) -> Bytes {
-        if bytes.len() <= INLINE {
-            Bytes::join(bytes, &[], 0)
-        } else {
-            Bytes(Storage::Shared(Arc::from(bytes), 0, bytes.len()))
+        if bytes.len() > INLINE {
+            return Bytes(Storage::Shared(Arc::from(bytes), 0, bytes.len()));
         }
+        let mut block = [0; INLINE];
+        block[..bytes.len()].copy_from_slice(bytes);
+        Bytes::inline(bytes.len(), Block(block))
     }
 
     #[inline]
     pub fn zeros(length: usize) -> Bytes {
-        Bytes::build(length, length, |_| ())
+        if length <= INLINE {
+            Bytes::inline(length, Block([0; INLINE]))
+        } else {
+            Bytes(Storage::Owned(alloc::vec![0; length]))
+        }
     }
 
     #[inline]
@@ -75,13 +121,17 @@ impl Bytes {
     #[inline]
     pub fn of_length(width: usize, value: usize) -> Option<Bytes> {
         let fits = (1..=3).contains(&width) && value >> (8 * width) == 0;
-        fits.then(|| Bytes::of(&value.to_be_bytes()[size_of::<usize>() - width..]))
+        fits.then(|| {
+            let digits = ((value as u32) << (32 - 8 * width)).swap_bytes();
+            Bytes::inline(width, Block::of_halves(digits.into(), 0))
+        })
     }
 
     #[inline]
     pub fn len(&self) -> usize {
-        match self.0 {
-            Storage::Inline(length, _) => length.into(),
+        match &self.0 {
+            Storage::Inline(length, _) => *length as usize,
+            Storage::Owned(bytes) => bytes.len(),
             Storage::Shared(_, start, stop) => stop - start,
         }
     }
@@ -91,19 +141,41 @@ impl Bytes {
         self.len() == 0
     }
 
+    #[inline]
     pub fn equal(&self, other: &Bytes) -> bool {
         self.as_slice() == other.as_slice()
     }
 
-    #[inline]
+    /// Both, if they fit one block.
+    #[inline(always)]
+    fn concat_inline(&self, other: &Bytes) -> Option<Bytes> {
+        let (Storage::Inline(split, front), Storage::Inline(more, back)) = (&self.0, &other.0)
+        else {
+            return None;
+        };
+        let (split, length) = (*split as usize, *split as usize + *more as usize);
+        (length <= INLINE).then(|| Bytes::inline(length, front.joined(split, back)))
+    }
+
     pub fn concat(&self, other: &Bytes) -> Bytes {
-        Bytes::join(self.as_slice(), other.as_slice(), 0)
+        self.concat_inline(other)
+            .unwrap_or_else(|| self.concat_long(other))
+    }
+
+    fn concat_long(&self, other: &Bytes) -> Bytes {
+        let mut both = Vec::with_capacity(self.len() + other.len());
+        both.extend_from_slice(self.as_slice());
+        both.extend_from_slice(other.as_slice());
+        Bytes(Storage::Owned(both))
     }
 
     /// As [`Bytes::concat`], but many in a row take linear time.
     pub fn append(mut self, other: &Bytes) -> Bytes {
         if self.is_empty() {
             return super::copy(other);
+        }
+        if let Some(both) = self.concat_inline(other) {
+            return both;
         }
         if let Storage::Shared(storage, _, stop) = &mut self.0
             && let Some(room) =
@@ -113,16 +185,47 @@ impl Bytes {
             *stop += other.len();
             return self;
         }
-        Bytes::join(self.as_slice(), other.as_slice(), self.len() / 2)
+        // Not `Owned`, or each look at the front of a growing string would copy the rest.
+        let (split, length) = (self.len(), self.len() + other.len());
+        let mut storage: Arc<[u8]> = iter::repeat_n(0, length + split / 2).collect();
+        let bytes = Arc::make_mut(&mut storage);
+        bytes[..split].copy_from_slice(self.as_slice());
+        bytes[split..length].copy_from_slice(other.as_slice());
+        Bytes(Storage::Shared(storage, 0, length))
+    }
+
+    /// For `put_all`. It writes to a vector, which grows in place.
+    pub(super) fn followed_by(self, other: Bytes) -> Bytes {
+        if self.is_empty() {
+            return other;
+        }
+        if let Some(both) = self.concat_inline(&other) {
+            return both;
+        }
+        let Storage::Owned(mut bytes) = self.0 else {
+            return self.concat_long(&other);
+        };
+        bytes.extend_from_slice(other.as_slice());
+        Bytes(Storage::Owned(bytes))
     }
 
     #[inline]
     fn part(&self, from: usize, to: usize) -> Bytes {
+        let length = to - from;
         match &self.0 {
-            Storage::Shared(storage, start, _) if to - from > INLINE => {
+            _ if length == 0 => Bytes::empty(),
+            Storage::Inline(_, block) => Bytes::inline(length, block.after(from).before(length)),
+            Storage::Shared(storage, start, _) if length > INLINE => {
                 Bytes(Storage::Shared(storage.clone(), start + from, start + to))
             }
-            _ => Bytes::join(&self.as_slice()[from..to], &[], 0),
+            _ => Bytes::front_of(&self.as_slice()[from..], length),
+        }
+    }
+
+    fn front_of(bytes: &[u8], length: usize) -> Bytes {
+        match bytes.first_chunk() {
+            Some(block) if length <= INLINE => Bytes::inline(length, Block(*block).before(length)),
+            _ => Bytes::of(&bytes[..length]),
         }
     }
 
@@ -158,7 +261,8 @@ impl Bytes {
     #[inline]
     pub fn as_slice(&self) -> &[u8] {
         match &self.0 {
-            Storage::Inline(length, bytes) => &bytes[..usize::from(*length)],
+            Storage::Inline(length, block) => &block.0[..*length as usize],
+            Storage::Owned(bytes) => bytes,
             Storage::Shared(storage, start, stop) => &storage[*start..*stop],
         }
     }
@@ -169,7 +273,18 @@ mod conveniences {
     use alloc::vec::Vec;
     use core::fmt;
 
-    use super::Bytes;
+    use super::{Block, Bytes, Storage};
+
+    impl Clone for Bytes {
+        #[inline]
+        fn clone(&self) -> Self {
+            Bytes(match &self.0 {
+                Storage::Inline(length, block) => Storage::Inline(*length, Block(block.0)),
+                Storage::Owned(bytes) => Storage::Shared(bytes[..].into(), 0, bytes.len()),
+                Storage::Shared(all, start, stop) => Storage::Shared(all.clone(), *start, *stop),
+            })
+        }
+    }
 
     impl Default for Bytes {
         fn default() -> Self {
@@ -204,6 +319,7 @@ mod conveniences {
     }
 
     impl PartialEq for Bytes {
+        #[inline]
         fn eq(&self, other: &Self) -> bool {
             self.equal(other)
         }

@@ -5,6 +5,9 @@ use alloc::vec::Vec;
 use super::bytes::Bytes;
 use super::copy;
 
+/// Most lists never outgrow it.
+const FIRST_CAPACITY: usize = 7;
+
 /// A list. Only callers outside the specification touch the vector.
 #[cfg_attr(not(hax), derive(Clone, Debug, PartialEq, Eq))]
 pub struct List<T>(pub Vec<T>);
@@ -15,11 +18,14 @@ impl<T> List<T> {
     }
 
     pub fn of(item: T) -> List<T> {
-        List(alloc::vec![item])
+        List::empty().push(item)
     }
 
     /// The list with `item` at its end.
     pub fn push(mut self, item: T) -> List<T> {
+        if self.0.capacity() == 0 {
+            self.0 = Vec::with_capacity(FIRST_CAPACITY);
+        }
         self.0.push(item);
         self
     }
@@ -29,6 +35,9 @@ impl<T> List<T> {
     }
 
     pub fn concat(mut self, other: List<T>) -> List<T> {
+        if self.is_empty() {
+            return other;
+        }
         self.0.extend(other.0);
         self
     }
@@ -123,7 +132,7 @@ pub trait Item<T> {
 pub fn put_all<T, I: Item<T>>(format: &I, items: &List<T>) -> Option<Bytes> {
     let mut items = items.0.iter();
     items.try_fold(Bytes::empty(), |all, item| {
-        Some(all.append(&format.put(item)?))
+        Some(all.followed_by(format.put(item)?))
     })
 }
 
