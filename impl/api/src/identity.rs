@@ -1,8 +1,9 @@
 //! Long-term keys: our own, and a server's that a client holds beforehand.
 
 use alloc::{boxed::Box, string::String, sync::Arc, vec::Vec};
-use core::fmt;
+use core::{any::Any, fmt};
 
+use once_cell::race::OnceBox;
 use rustls_pki_types::{CertificateDer, ServerName};
 use sha2::{Digest, Sha256};
 
@@ -19,6 +20,7 @@ pub struct Identity {
     fingerprint: [u8; 32],
     kem: AuthKem,
     key: Box<dyn DecapsulationKey>,
+    encoded_chain: OnceBox<Box<dyn Any + Send + Sync>>,
 }
 
 impl Identity {
@@ -46,6 +48,7 @@ impl Identity {
             fingerprint: Sha256::digest(spki).into(),
             kem,
             key,
+            encoded_chain: OnceBox::new(),
         })
     }
 
@@ -95,6 +98,12 @@ impl Identity {
     #[doc(hidden)]
     pub fn key(&self) -> &dyn DecapsulationKey {
         &*self.key
+    }
+
+    /// Not for users: where the core keeps the chain's encoding. The chain never changes.
+    #[doc(hidden)]
+    pub fn encoded_chain(&self) -> &OnceBox<Box<dyn Any + Send + Sync>> {
+        &self.encoded_chain
     }
 
     /// Whether it has this very name, and not only a wildcard for it.

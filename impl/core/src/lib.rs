@@ -45,6 +45,7 @@ extern crate alloc;
 mod connection;
 mod inbox;
 mod machine;
+mod memo;
 mod outbox;
 mod platform;
 mod relabel;

@@ -7,7 +7,7 @@ use kemtls_api::pki_types::ServerName;
 use kemtls_api::{Alert, ClientConfig, Error, Event, ServerConfig, State};
 use kemtls_spec::alert::refusal;
 use kemtls_spec::base::bytes::Bytes;
-use kemtls_spec::endpoint::messages::next_message;
+use kemtls_spec::base::list::List;
 use kemtls_spec::endpoint::{self, Action, Endpoint, Failure, Input, Phase, Settings};
 use kemtls_spec::key_schedule::{Role, exported_key};
 use kemtls_spec::message::CLIENT_HELLO;
@@ -16,8 +16,9 @@ use kemtls_spec::profile::{hash_length, hash_of};
 use kemtls_spec::record::header::{Header, read_header};
 use kemtls_spec::record::protection::epoch_of;
 use kemtls_spec::record::reader::Record;
+use kemtls_spec::record::reassembly::first_message;
 use kemtls_spec::record::writer::{Batch, early_data_left, may_write_data, records_left};
-use kemtls_spec::record::{APPLICATION_DATA, HANDSHAKE, TAG_LENGTH};
+use kemtls_spec::record::{APPLICATION_DATA, HANDSHAKE, HEADER_LENGTH, TAG_LENGTH};
 
 use crate::outbox::{Outbox, size_of_batch};
 use crate::platform::Platform;
@@ -199,7 +200,7 @@ impl Machine {
         Ok(if batch.content.is_none() { sent } else { 0 })
     }
 
-    pub(crate) fn read_header(&mut self, raw: &[u8]) -> Result<Header, Error> {
+    pub(crate) fn read_header(&mut self, raw: &[u8; HEADER_LENGTH]) -> Result<Header, Error> {
         read_header(&Bytes::of(raw)).map_err(|refusal| {
             let failed = self.give(Input::Abort(refusal)).err();
             failed.unwrap_or_else(|| report::refused(&self.settings.profile, refusal))
@@ -223,16 +224,37 @@ impl Machine {
         };
         let data = self.step(Input::Record(record), &[])?;
         self.status.peer_closed = self.endpoint.reader.closed;
-        while let Some(next) = next_message(&self.settings, &self.endpoint) {
+        // Not `next_message`: an observer also sees a message that is refused for what follows it.
+        while !self.endpoint.reader.fragments.is_empty()
+            && let Some(next) =
+                first_message(&self.settings.limits, &self.endpoint.reader.fragments)
+        {
             if let Ok(message) = next {
                 self.note_received(message.message_type, &message.raw);
             }
+            self.lend_identities();
             self.give(Input::Message)?;
+            if let Phase::Server(inputs, _) = &mut self.endpoint.phase {
+                inputs.config.identities = List::empty();
+            }
             if self.status.state != State::Connected {
                 self.follow();
             }
         }
         Ok(data)
+    }
+
+    /// Only a ClientHello's step looks at them. Otherwise each waiting client would cost a copy of all.
+    fn lend_identities(&mut self) {
+        if let (Phase::Server(inputs, _), Config::Server(given)) =
+            (&mut self.endpoint.phase, &self.config)
+            && matches!(
+                self.status.state,
+                State::WaitClientHello | State::WaitSecondClientHello
+            )
+        {
+            inputs.config.identities = setup::identities(given);
+        }
     }
 
     fn decrypt(&self, header: &[u8], body: &mut [u8]) -> Result<usize, Error> {

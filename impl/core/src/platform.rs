@@ -16,10 +16,11 @@ use kemtls_spec::kdf::{self, Hkdf};
 use kemtls_spec::key_schedule::traffic_keys;
 use kemtls_spec::message::{CertificateEntry, Message};
 use kemtls_spec::output::TrafficKey;
-use kemtls_spec::profile::{Hash, HpkeSuite, Kem, Profile, hash_length, hash_of};
+use kemtls_spec::profile::{Hash, HpkeSuite, Kem, Profile, hash_length};
 use sha2::{Digest, Sha256};
 use zeroize::Zeroizing;
 
+use crate::memo::{self, Memo};
 use crate::secret::{RecordKeys, Secret, equal_in_constant_time};
 use crate::setup::Config;
 use crate::value::{RunningHash, Value};
@@ -131,8 +132,7 @@ impl<'a> Platform<'a> {
                 .provider()
                 .suite(CipherSuite(key.suite))
                 .ok_or(MISUSED)?;
-            let prepared = secret.prepared_copy(hash_of(key.suite)).ok_or(MISUSED)?;
-            let (aead_key, iv) = traffic_keys(self, key.suite, &Value::Secret(prepared));
+            let (aead_key, iv) = traffic_keys(self, key.suite, &key.secret);
             let aead = suite.aead().key(aead_key.expose())?;
             RecordKeys::new(aead, iv.expose())
                 .map(Box::new)
@@ -169,43 +169,72 @@ impl Crypto<Value> for Platform<'_> {
     }
 
     fn encode(&self, profile: &Profile, message: &Message<Value>) -> Option<Value> {
-        let message = relabel::to_bytes(message)?;
-        let encoded = messages::encode(profile, &message);
-        if encoded.is_none() {
-            self.problem.set(report::too_large(profile, &message));
-        }
+        let encoded = memo::encoding(message, || {
+            let message = relabel::to_bytes(message)?;
+            let encoded = messages::encode(profile, &message);
+            if encoded.is_none() {
+                self.problem.set(report::too_large(profile, &message));
+            }
+            encoded
+        });
         encoded.map(Value::Public)
     }
 
     fn decode(&self, profile: &Profile, message: &Value) -> Option<Message<Value>> {
-        relabel::to_values(&messages::decode(profile, &message.to_bytes()?)?)
+        let Value::Public(message) = message else {
+            return None;
+        };
+        relabel::to_values(&messages::decode(profile, message)?)
     }
 
     fn start_hash(&self, hash: &Hash) -> Value {
-        Value::RunningHash(Box::new(RunningHash::new(*hash)))
+        Value::NewHash(*hash)
     }
 
     fn absorb(&self, running: Value, bytes: &Value) -> Value {
-        let Value::RunningHash(mut running) = running else {
-            unreachable!("the specification absorbs only into what `start_hash` gave it")
+        let mut running = match running {
+            Value::NewHash(hash) => Box::new(RunningHash::new(hash)),
+            Value::RunningHash(running) => running,
+            _ => unreachable!("the specification absorbs only into what `start_hash` gave it"),
         };
         running.absorb(bytes.expose());
         Value::RunningHash(running)
     }
 
     fn digest(&self, running: &Value) -> Value {
-        let Value::RunningHash(running) = running else {
-            unreachable!("the specification digests only what `start_hash` gave it")
-        };
-        Value::Public(running.digest())
+        static OF_NOTHING: Memo<Hash, Bytes> = Memo::new();
+        Value::Public(match running {
+            Value::NewHash(hash) => OF_NOTHING
+                .get(
+                    0,
+                    |known| known == hash,
+                    || (*hash, RunningHash::new(*hash).digest()),
+                )
+                .into_owned(),
+            Value::RunningHash(running) => running.digest(),
+            _ => unreachable!("the specification digests only what `start_hash` gave it"),
+        })
     }
 
     fn hmac(&self, hash: &Hash, key: &Value, data: &Value) -> Value {
-        Value::Secret(Secret::hmac(*hash, key.expose(), data.expose()))
+        Value::Secret(Secret::hmac(*hash, key, data.expose(), false))
     }
 
     fn extract(&self, hash: &Hash, salt: &Value, input: &Value) -> Value {
-        Value::Secret(Secret::hmac(*hash, salt.expose(), input.expose()).prepared(*hash))
+        // The Early secret of a full handshake comes from zeros, so it is public.
+        static PUBLIC: Memo<(Hash, Bytes, Bytes), Bytes> = Memo::new();
+        match (salt, input) {
+            (Value::Public(salt), Value::Public(input)) => {
+                let inputs = (*hash, salt.clone(), input.clone());
+                let extract = || (inputs.clone(), self.hkdf_extract(hash, salt, input));
+                Value::Public(
+                    PUBLIC
+                        .get(0, |known| *known == inputs, extract)
+                        .into_owned(),
+                )
+            }
+            _ => Value::Secret(Secret::hmac(*hash, salt, input.expose(), true)),
+        }
     }
 
     fn expand_label(
@@ -216,12 +245,35 @@ impl Crypto<Value> for Platform<'_> {
         context: &Value,
         length: u16,
     ) -> Value {
-        let context = context.to_bytes().expect("a context is public");
-        kdf::expand_label(self, hash, secret, label, &context, length).expect(CHECKED)
+        // And so is the salt that comes from it.
+        static PUBLIC: Memo<(Hash, [Bytes; 3], u16), Value> = Memo::new();
+        let Value::Public(context) = context else {
+            unreachable!("a context is a literal or a hash")
+        };
+        let Value::Public(key) = secret else {
+            let head = memo::label_head(label, context.len(), length);
+            let info = [&**(*head).as_ref().expect(CHECKED), context];
+            return Value::Secret(
+                Secret::expand(*hash, secret, info, length.into()).expect(CHECKED),
+            );
+        };
+        let inputs = (*hash, [key, label, context].map(Bytes::clone), length);
+        let expand = || {
+            (
+                inputs.clone(),
+                kdf::expand_label(self, hash, secret, label, context, length).expect(CHECKED),
+            )
+        };
+        PUBLIC.get(0, |known| *known == inputs, expand).into_owned()
     }
 
     fn hpke_export(&self, suite: &HpkeSuite, kem: &Kem, secret: &Value, context: &Bytes) -> Value {
-        let schedule = kdf::hpke_context(self, suite, kem);
+        static SCHEDULES: Memo<(HpkeSuite, Kem), Bytes> = Memo::new();
+        let schedule = SCHEDULES.get(
+            0,
+            |known| (&known.0, &known.1) == (suite, kem),
+            || ((suite.clone(), *kem), kdf::hpke_context(self, suite, kem)),
+        );
         kdf::hpke_export(self, suite, kem, &schedule, secret, context).expect(CHECKED)
     }
 
@@ -330,21 +382,18 @@ impl Crypto<Value> for Platform<'_> {
 
 impl Hkdf<Value> for Platform<'_> {
     fn hkdf_extract(&self, hash: &Hash, salt: &Value, input: &Bytes) -> Value {
-        Value::Secret(Secret::hmac(*hash, salt.expose(), input))
+        Value::Secret(Secret::hmac(*hash, salt, input, true))
     }
 
     fn hkdf_expand(&self, hash: &Hash, key: &Value, info: &Bytes, length: u16) -> Option<Value> {
-        match key {
-            Value::Secret(key) => key.expand(*hash, info, length.into()).map(Value::Secret),
-            _ => None,
-        }
+        Secret::expand(*hash, key, [info, &[]], length.into()).map(Value::Secret)
     }
 }
 
-/// For the half of HPKE's schedule that no secret enters, and that only extracts.
+/// For what no secret enters. Only extraction is needed.
 impl Hkdf<Bytes> for Platform<'_> {
     fn hkdf_extract(&self, hash: &Hash, salt: &Bytes, input: &Bytes) -> Bytes {
-        Bytes::of(Secret::hmac(*hash, salt, input).expose())
+        Bytes::of(Secret::hmac(*hash, &Value::Public(salt.clone()), input, false).expose())
     }
 
     fn hkdf_expand(&self, _: &Hash, _: &Bytes, _: &Bytes, _: u16) -> Option<Bytes> {

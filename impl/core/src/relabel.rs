@@ -2,6 +2,7 @@
 //! Nothing changes but the type of each field.
 
 use alloc::vec::Vec;
+use core::marker::PhantomData;
 
 use kemtls_spec::base::bytes::Bytes;
 use kemtls_spec::base::list::{Entry, List};
@@ -17,14 +18,18 @@ use crate::value::{Chain, Value};
 pub(crate) fn to_bytes(message: &Message<Value>) -> Option<Message<Bytes>> {
     match message {
         Message::Finished(tag) => Some(Message::Finished(Bytes::of(tag.expose()))),
-        _ => Relabel(Value::to_bytes).message(message),
+        _ => Relabel(Value::to_bytes, PhantomData).message(message),
     }
 }
 
 /// A chain goes into the form in which the connection shows it to its user.
 pub(crate) fn to_values(message: &Message<Bytes>) -> Option<Message<Value>> {
-    let mut values =
-        Relabel(|bytes: &Bytes| Some(Value::Public(bytes.clone()))).message(message)?;
+    // A name outlives the handshake, and must not keep the whole message alive.
+    let field = |bytes: &Bytes| match bytes.len() {
+        33..=255 => Some(Value::of(bytes)),
+        _ => Some(Value::Public(bytes.clone())),
+    };
+    let mut values = Relabel(field, PhantomData).message(message)?;
     if let Message::Certificate(Certificate { chain, .. }) = &mut values {
         let der = |entry: &CertificateEntry<Value>| entry.certificate.expose().to_vec().into();
         let whole: Chain = chain.0.iter().map(der).collect();
@@ -35,7 +40,7 @@ pub(crate) fn to_values(message: &Message<Bytes>) -> Option<Message<Value>> {
     Some(values)
 }
 
-struct Relabel<A, B>(fn(&A) -> Option<B>);
+struct Relabel<F, A>(F, PhantomData<A>);
 
 fn each<T, U>(items: &List<T>, convert: impl Fn(&T) -> Option<U>) -> Option<List<U>> {
     let mut converted = Vec::with_capacity(items.len());
@@ -50,7 +55,7 @@ fn entry<T, U>(entry: &Entry<T>, convert: impl Fn(&T) -> Option<U>) -> Option<En
     Some(Entry { code, value })
 }
 
-impl<A, B> Relabel<A, B> {
+impl<A, B, F: Copy + Fn(&A) -> Option<B>> Relabel<F, A> {
     fn message(&self, message: &Message<A>) -> Option<Message<B>> {
         let field = self.0;
         Some(match message {

@@ -2,106 +2,121 @@
 
 use alloc::{boxed::Box, sync::Arc, vec};
 
-use hmac::{Hmac, KeyInit, Mac};
+use hmac::block_api::HmacCore;
+use hmac::digest::Output;
+use hmac::digest::block_api::{Buffer, FixedOutputCore, UpdateCore};
+use hmac::{EagerHash, KeyInit};
 use kemtls_api::provider::{AeadKey, NONCE_LEN, SharedSecret};
 use kemtls_spec::profile::{Hash, hash_length};
 use kemtls_spec::record::protection::{Nonce, nonce};
 use once_cell::race::OnceBox;
 use sha2::{Sha256, Sha384, Sha512};
 use subtle::ConstantTimeEq;
-use zeroize::{Zeroize, Zeroizing};
+use zeroize::Zeroizing;
+
+use crate::value::Value;
 
 const LONGEST_HASH: usize = 64;
 
 /// It has neither `==` nor `Debug`.
 pub(crate) struct Secret {
-    material: Material,
-    /// Its HMAC pads, already hashed, if it is expanded more than once.
-    expander: Option<Box<Expander>>,
+    length: usize,
+    short: [u8; LONGEST_HASH],
+    /// In place of `short`, for what a KEM gave and for a long export.
+    long: Option<SharedSecret>,
+    /// If it will be a key of HMAC.
+    keyed: Option<Keyed>,
     /// If it is a traffic secret that has protected a record.
     pub(crate) record_keys: OnceBox<RecordKeys>,
 }
 
-enum Material {
-    Short(usize, Zeroizing<[u8; LONGEST_HASH]>),
-    Long(SharedSecret),
+impl Drop for Secret {
+    fn drop(&mut self) {
+        wipe(&mut self.short);
+    }
+}
+
+/// `zeroize` would write one byte at a time.
+fn wipe<const N: usize>(bytes: &mut [u8; N]) {
+    *bytes = [0; N];
+    zeroize::optimization_barrier(bytes);
 }
 
 impl Secret {
-    fn holding(material: Material) -> Self {
-        Self {
-            material,
-            expander: None,
+    fn holding(length: usize, long: Option<SharedSecret>) -> Arc<Self> {
+        Arc::new(Self {
+            length,
+            short: [0; LONGEST_HASH],
+            long,
+            keyed: None,
             record_keys: OnceBox::new(),
-        }
+        })
     }
 
     pub(crate) fn of_kem(secret: SharedSecret) -> Arc<Self> {
-        Arc::new(Self::holding(Material::Long(secret)))
+        Self::holding(0, Some(secret))
     }
 
     /// `fill` writes straight to where the secret stays.
-    fn filled(length: usize, fill: impl FnOnce(&mut [u8]) -> Option<()>) -> Option<Arc<Self>> {
+    fn filled(length: usize, key_for: Option<Hash>, fill: impl FnOnce(&mut [u8])) -> Arc<Self> {
         if length > LONGEST_HASH {
             let mut bytes = Zeroizing::new(vec![0; length]);
-            return fill(&mut bytes).map(|()| Self::of_kem(bytes.into()));
+            fill(&mut bytes);
+            return Self::of_kem(bytes.into());
         }
-        let zeros = Material::Short(length, Zeroizing::new([0; LONGEST_HASH]));
-        let mut secret = Arc::new(Self::holding(zeros));
-        if let Material::Short(_, bytes) = &mut Arc::get_mut(&mut secret)?.material {
-            fill(&mut bytes[..length])?;
+        let mut shared = Self::holding(length, None);
+        let secret = Arc::get_mut(&mut shared).expect("it is new");
+        fill(&mut secret.short[..length]);
+        if let Some(hash) = key_for {
+            secret.keyed = Some(Keyed::new(hash, &secret.short[..length]));
         }
-        Some(secret)
+        shared
     }
 
     pub(crate) fn expose(&self) -> &[u8] {
-        match &self.material {
-            Material::Short(length, bytes) => &bytes[..*length],
-            Material::Long(secret) => secret.secret_bytes(),
+        match &self.long {
+            Some(secret) => secret.secret_bytes(),
+            None => &self.short[..self.length],
         }
     }
 
     /// HMAC, which is also HKDF-Extract with `key` as the salt.
-    pub(crate) fn hmac(hash: Hash, key: &[u8], data: &[u8]) -> Arc<Self> {
-        fn run<M: KeyInit + Mac>(key: &[u8], data: &[u8], output: &mut [u8]) -> Option<()> {
-            let mac = M::new_from_slice(key).ok()?;
-            let mut tag = mac.chain_update(data).finalize().into_bytes();
-            output.copy_from_slice(&tag);
-            tag.as_mut_slice().zeroize();
-            Some(())
-        }
-        let run = match hash {
-            Hash::Sha256 => run::<Hmac<Sha256>>,
-            Hash::Sha384 => run::<Hmac<Sha384>>,
-            Hash::Sha512 => run::<Hmac<Sha512>>,
-        };
-        Self::filled(hash_length(&hash).into(), |output| run(key, data, output))
-            .expect("HMAC takes a key of any length")
-    }
-
-    /// The same secret, made ready for several expansions.
-    pub(crate) fn prepared(mut self: Arc<Self>, hash: Hash) -> Arc<Self> {
-        if let Some(secret) = Arc::get_mut(&mut self) {
-            secret.expander = Expander::new(hash, secret.expose()).map(Box::new);
-        }
-        self
-    }
-
-    /// A copy that is ready for several expansions.
-    pub(crate) fn prepared_copy(&self, hash: Hash) -> Option<Arc<Self>> {
-        let copy = Self::filled(self.expose().len(), |bytes| {
-            bytes.copy_from_slice(self.expose());
-            Some(())
-        });
-        Some(copy?.prepared(hash))
-    }
-
-    /// HKDF-Expand.
-    pub(crate) fn expand(&self, hash: Hash, info: &[u8], length: usize) -> Option<Arc<Self>> {
-        Self::filled(length, |output| match &self.expander {
-            Some(expander) if expander.hash() == hash => expander.expand(info, output),
-            _ => Expander::new(hash, self.expose())?.expand(info, output),
+    pub(crate) fn hmac(hash: Hash, key: &Value, data: &[u8], is_key: bool) -> Arc<Self> {
+        let length = hash_length(&hash).into();
+        Self::filled(length, is_key.then_some(hash), |output| {
+            with_key(hash, key, |keyed| keyed.mac(&[data], output))
         })
+    }
+
+    /// HKDF-Expand (RFC 5869, section 2.3).
+    pub(crate) fn expand(
+        hash: Hash,
+        key: &Value,
+        info: [&[u8]; 2],
+        length: usize,
+    ) -> Option<Arc<Self>> {
+        let step = hash_length(&hash).into();
+        let fill = |output: &mut [u8]| {
+            with_key(hash, key, |keyed| {
+                let mut previous: &[u8] = &[];
+                for (part, number) in output.chunks_mut(step).zip(1..=u8::MAX) {
+                    keyed.mac(&[previous, info[0], info[1], &[number]], part);
+                    previous = part;
+                }
+            })
+        };
+        (length <= 255 * step).then(|| Self::filled(length, (length == step).then_some(hash), fill))
+    }
+}
+
+fn with_key(hash: Hash, key: &Value, work: impl FnOnce(&Keyed)) {
+    let ready = match key {
+        Value::Secret(secret) => secret.keyed.as_ref().filter(|keyed| keyed.hash() == hash),
+        _ => None,
+    };
+    match ready {
+        Some(keyed) => work(keyed),
+        None => work(&Keyed::new(hash, key.expose())),
     }
 }
 
@@ -119,19 +134,23 @@ fn publish(verdict: u8) -> bool {
     false
 }
 
-enum Expander {
-    Sha256(hkdf::Hkdf<Sha256>),
-    Sha384(hkdf::Hkdf<Sha384>),
-    Sha512(hkdf::Hkdf<Sha512>),
+/// A key with its HMAC pads already hashed, so that each use costs two blocks.
+enum Keyed {
+    Sha256(HmacCore<Sha256>),
+    Sha384(Box<HmacCore<Sha384>>),
+    Sha512(Box<HmacCore<Sha512>>),
 }
 
-impl Expander {
-    fn new(hash: Hash, key: &[u8]) -> Option<Self> {
-        Some(match hash {
-            Hash::Sha256 => Self::Sha256(hkdf::Hkdf::from_prk(key).ok()?),
-            Hash::Sha384 => Self::Sha384(hkdf::Hkdf::from_prk(key).ok()?),
-            Hash::Sha512 => Self::Sha512(hkdf::Hkdf::from_prk(key).ok()?),
-        })
+impl Keyed {
+    fn new(hash: Hash, key: &[u8]) -> Self {
+        fn core<H: EagerHash>(key: &[u8]) -> HmacCore<H> {
+            HmacCore::new_from_slice(key).expect("HMAC takes a key of any length")
+        }
+        match hash {
+            Hash::Sha256 => Self::Sha256(core(key)),
+            Hash::Sha384 => Self::Sha384(Box::new(core(key))),
+            Hash::Sha512 => Self::Sha512(Box::new(core(key))),
+        }
     }
 
     fn hash(&self) -> Hash {
@@ -142,11 +161,23 @@ impl Expander {
         }
     }
 
-    fn expand(&self, info: &[u8], output: &mut [u8]) -> Option<()> {
+    /// As much of the MAC of `parts` as `output` takes.
+    fn mac(&self, parts: &[&[u8]], output: &mut [u8]) {
+        fn run<H: EagerHash>(keyed: &HmacCore<H>, parts: &[&[u8]], output: &mut [u8]) {
+            let (mut mac, mut buffer) = (keyed.clone(), Buffer::<HmacCore<H>>::default());
+            for part in parts.iter().filter(|part| !part.is_empty()) {
+                buffer.digest_blocks(part, |blocks| mac.update_blocks(blocks));
+            }
+            let mut tag = Output::<HmacCore<H>>::default();
+            mac.finalize_fixed_core(&mut buffer, &mut tag);
+            output.copy_from_slice(&tag[..output.len()]);
+            tag.fill(0);
+            zeroize::optimization_barrier(&tag);
+        }
         match self {
-            Self::Sha256(hkdf) => hkdf.expand(info, output).ok(),
-            Self::Sha384(hkdf) => hkdf.expand(info, output).ok(),
-            Self::Sha512(hkdf) => hkdf.expand(info, output).ok(),
+            Self::Sha256(keyed) => run(keyed, parts, output),
+            Self::Sha384(keyed) => run(keyed, parts, output),
+            Self::Sha512(keyed) => run(keyed, parts, output),
         }
     }
 }
@@ -172,5 +203,35 @@ impl RecordKeys {
         bytes[..4].copy_from_slice(&high.to_be_bytes());
         bytes[4..].copy_from_slice(&low.to_be_bytes());
         bytes
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use hkdf::Hkdf;
+
+    use super::*;
+
+    fn agrees_with_the_hkdf_crate<H: EagerHash>(hash: Hash) {
+        let step = usize::from(hash_length(&hash));
+        for size in [0, 1, 31, 32, 48, 64, 65, 129, 255 * step] {
+            let (salt, info) = (vec![1; size % 200], vec![2; size % 201]);
+            let mut expected = vec![0; size];
+            let theirs = Hkdf::<H>::new(Some(&salt), b"input");
+            theirs.expand(&info, &mut expected).unwrap();
+            for is_key in [false, true] {
+                let key = Value::Secret(Secret::hmac(hash, &Value::of(&salt), b"input", is_key));
+                let ours = Secret::expand(hash, &key, [&info, &[]], size).unwrap();
+                assert_eq!(ours.expose(), expected);
+                assert!(Secret::expand(hash, &key, [&[]; 2], 255 * step + 1).is_none());
+            }
+        }
+    }
+
+    #[test]
+    fn extraction_and_expansion_agree_with_the_hkdf_crate() {
+        agrees_with_the_hkdf_crate::<Sha256>(Hash::Sha256);
+        agrees_with_the_hkdf_crate::<Sha384>(Hash::Sha384);
+        agrees_with_the_hkdf_crate::<Sha512>(Hash::Sha512);
     }
 }

@@ -178,6 +178,13 @@ pub(crate) fn client(
     Ok(Box::new(ClientInputs { config, randomness }))
 }
 
+pub(crate) fn identities(given: &ServerConfig) -> List<crypto::Identity<Value>> {
+    list(&given.identities, |own| {
+        identity(&given.common.profile, own)
+    })
+}
+
+/// Without the [`identities`].
 pub(crate) fn server(
     settings: &Settings,
     given: &ServerConfig,
@@ -191,7 +198,7 @@ pub(crate) fn server(
         profile: settings.profile.clone(),
         suites: list(&provider.suites, |suite| suite.name().0),
         groups: list(&provider.groups, |group| group.name().0),
-        identities: list(&given.identities, |own| identity(profile, own)),
+        identities: List::empty(),
         client_auth: match given.client_auth {
             ClientAuth::None => server::ClientAuth::Off,
             ClientAuth::Optional(_) => server::ClientAuth::Optional,

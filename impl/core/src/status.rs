@@ -4,7 +4,7 @@ use kemtls_api::pki_types::DnsName;
 use kemtls_api::{CipherSuite, EarlyDataStatus, NamedGroup, State, Variant};
 use kemtls_spec::base::bytes::Bytes;
 use kemtls_spec::endpoint::Phase;
-use kemtls_spec::extension::{EARLY_DATA, has};
+use kemtls_spec::extension::{EARLY_DATA, has, host_name};
 use kemtls_spec::handshake::Session;
 use kemtls_spec::{client, server};
 
@@ -112,6 +112,8 @@ impl Status {
             }
             WaitEarlyCertificate(pending, _) => {
                 self.state = State::WaitEarlyCertificate;
+                self.server_name = host_name(&pending.hello.extensions).and_then(Value::to_bytes);
+                self.protocol = pending.choice.protocol.as_ref().and_then(Value::to_bytes);
                 let offered = has(&pending.hello.extensions, EARLY_DATA);
                 self.settle_early_data(offered, false, offered);
             }

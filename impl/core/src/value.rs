@@ -18,6 +18,8 @@ pub(crate) type Chain = Arc<[CertificateDer<'static>]>;
 pub(crate) enum Value {
     Public(Bytes),
     Secret(Arc<Secret>),
+    /// A running hash that has absorbed nothing.
+    NewHash(Hash),
     RunningHash(Box<RunningHash>),
     /// Randomness that is drawn when a KEM needs it, and wiped at once.
     Coins(Purpose),

@@ -4,6 +4,8 @@ mod blocking_stream;
 mod branches;
 mod certificates;
 mod files;
+mod growth;
+mod independent;
 mod keys;
 #[cfg(feature = "more-algorithms")]
 mod more_algorithms;

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use kemtls::tokio::{Handshake, Stream, accept, connect};
 use kemtls::{ClientConnection, ServerConnection, Variant};
+use kemtls_independent::{self as independent, Fault};
 use kemtls_issuer::TestPki;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufStream, duplex};
 
@@ -88,11 +89,23 @@ async fn the_time_limit_still_holds_for_an_implicit_stream() {
 
 #[tokio::test]
 async fn key_updates_that_are_never_read_do_not_pile_up() {
-    let ((mut client, server), (near, far)) = (configs(Variant::Kemtls), duplex(1 << 16));
-    client.common.fault = Some(kemtls::Fault::RepeatedUpdateRequest);
-    let client = connect(Arc::new(client), TestPki::server_name(), near);
-    let (client, mut server) = tokio::try_join!(client, accept(Arc::new(server), far)).unwrap();
-    let (mut pipe, mut client) = client.into_parts();
+    let ((client, server), (mut pipe, far)) = (configs(Variant::Kemtls), duplex(1 << 16));
+    let client = independent::ClientConfig::new(client, Some(Fault::RepeatedUpdateRequest));
+    let mut client =
+        independent::ClientConnection::new(Arc::new(client.unwrap()), TestPki::server_name())
+            .unwrap();
+    let handshake = async {
+        let mut buffer = [0; 4096];
+        while client.is_handshaking() {
+            pipe.write_all(client.pending_tls()).await?;
+            client.consume_tls(usize::MAX);
+            let count = pipe.read(&mut buffer).await?;
+            assert_ne!(count, 0);
+            client.read_tls(&buffer[..count]).unwrap();
+        }
+        Ok(())
+    };
+    let ((), mut server) = tokio::try_join!(handshake, accept(Arc::new(server), far)).unwrap();
     let flood = async {
         for _ in 0..100_000 {
             client.refresh_traffic_keys().unwrap();
