@@ -1,6 +1,6 @@
 KEMTLS := target/release/kemtls
 
-.PHONY: check test test-public-data test-more-algorithms prove extract bench report package lint build setup
+.PHONY: check test test-public-data test-more-algorithms constant-time prove extract bench report package lint build setup
 .NOTPARALLEL:
 
 # Every claim that the installed tools can check, then the differential test, in one summary.
@@ -18,6 +18,9 @@ test-public-data: setup
 # Apart from `test`, because these algorithms add minutes to the C build.
 test-more-algorithms: setup
 	cargo test --locked --all-features -p kemtls -p kemtls-oqs -p kemtls-issuer -p kemtls-bench
+
+constant-time: setup
+	@scripts/constant-time
 
 prove: build
 	$(KEMTLS) tie

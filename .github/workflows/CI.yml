@@ -17,6 +17,8 @@ jobs:
       - uses: actions/checkout@v4
       - run: make test
       - run: make test-more-algorithms
+      - run: sudo apt-get update && sudo apt-get install --yes valgrind
+      - run: make constant-time
       - run: rustup target add thumbv7em-none-eabi
       - run: make lint
 

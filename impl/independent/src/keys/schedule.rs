@@ -306,7 +306,7 @@ impl MainSecret {
             _ if planted!(cx.config, HalfFinishedCheck) => {
                 (0..16).all(|at| received[at] == expected[at])
             }
-            _ => received.ct_eq(expected).into(),
+            _ => publish(received.ct_eq(expected).unwrap_u8()),
         };
         ensure(valid, Alert::DECRYPT_ERROR, "the peer's Finished is wrong")
     }
@@ -340,6 +340,12 @@ impl MainSecret {
                 .derive(b"res master", transcript().as_bytes())
         });
     }
+}
+
+/// The one branch on a secret that the constant-time test allows, so that it sees a planted one.
+#[inline(never)]
+fn publish(verdict: u8) -> bool {
+    verdict == 1 && core::hint::black_box(true)
 }
 
 pub(crate) struct Exporter(Box<Secret>);
