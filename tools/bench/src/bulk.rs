@@ -9,6 +9,7 @@ use crate::report::{Report, Table, rounded};
 use crate::row;
 use crate::setup::{Algorithms, Endpoints, Protocol};
 
+const PAGE: usize = 4096;
 const GIGABYTE: usize = 1 << 30;
 const ROUNDS_PER_GIGABYTE: usize = 64;
 
@@ -19,39 +20,55 @@ struct Transfer {
     in_flight: Vec<u8>,
     scratch: Vec<u8>,
     delivered: Vec<u8>,
+    /// Where the used part of each buffer starts.
+    offsets: [usize; 4],
 }
 
 impl Transfer {
     fn new(protocol: Protocol, write_size: usize) -> Result<Self> {
         Ok(Self {
             connection: Wire::new().exchange(&Endpoints::new(protocol, Algorithms::LEVEL_3)?)?,
-            chunk: (0..write_size).map(|index| (index % 251) as u8).collect(),
+            chunk: (0..PAGE + write_size)
+                .map(|index| (index % 251) as u8)
+                .collect(),
             in_flight: Vec::new(),
-            scratch: vec![0; READ_SIZE],
-            delivered: vec![0; write_size],
+            scratch: vec![0; PAGE + READ_SIZE],
+            delivered: vec![0; PAGE + write_size],
+            offsets: [0; 4],
         })
+    }
+
+    /// Zen 3 copies 30 times more slowly to an address that is, within its page, up to 31 bytes past
+    /// the source. Neighbouring buffers of whole pages lie just so, which would then decide the result.
+    fn move_buffers(&mut self, random: &mut fastrand::Rng) {
+        self.offsets = [(); 4].map(|()| random.usize(..PAGE));
     }
 
     fn send(&mut self, bytes: usize) -> Result<()> {
         let Exchanged { client, server, .. } = &mut self.connection;
-        for _ in 0..bytes / self.chunk.len() {
-            self.in_flight.clear();
-            server.send(&self.chunk)?;
+        let (size, offsets) = (self.chunk.len() - PAGE, self.offsets);
+        let chunk = &self.chunk[offsets[0]..][..size];
+        let scratch = &mut self.scratch[offsets[1]..][..READ_SIZE];
+        let delivered = &mut self.delivered[offsets[2]..][..size];
+        for _ in 0..bytes / size {
+            self.in_flight.resize(offsets[3], 0);
+            server.send(chunk)?;
             server.transmit(&mut self.in_flight)?;
-            let (mut input, mut count) = (&self.in_flight[..], 0);
+            let (mut input, mut count) = (&self.in_flight[offsets[3]..], 0);
             while !input.is_empty() {
-                client.receive(&mut input, &mut self.scratch)?;
-                count += client.read(&mut self.delivered[count..])?;
+                client.receive(&mut input, scratch)?;
+                count += client.read(&mut delivered[count..])?;
             }
-            ensure!(count == self.chunk.len(), "data was lost");
+            ensure!(count == size, "data was lost");
         }
-        ensure!(self.delivered == self.chunk, "the data arrived changed");
+        ensure!(delivered == chunk, "the data arrived changed");
         Ok(())
     }
 }
 
 pub fn run(report: &mut Report, effort: usize) -> Result<()> {
     let meter = Wire::new().meter;
+    let mut random = fastrand::Rng::with_seed(1);
     let mut table = Table::new(
         "bulk",
         &["write_bytes", "kemtls_s_per_gb", "rustls_s_per_gb"],
@@ -64,6 +81,7 @@ pub fn run(report: &mut Report, effort: usize) -> Result<()> {
         let mut seconds = [Samples::default(), Samples::default()];
         for _ in 0..ROUNDS_PER_GIGABYTE * effort {
             for (transfer, seconds) in transfers.iter_mut().zip(&mut seconds) {
+                transfer.move_buffers(&mut random);
                 let (result, micros) = meter.time(|| transfer.send(GIGABYTE / ROUNDS_PER_GIGABYTE));
                 result?;
                 seconds.0.push(micros / 1e6 * ROUNDS_PER_GIGABYTE as f64);
@@ -93,7 +111,7 @@ mod tests {
         for protocol in [Protocol::KEMTLS, Protocol::Tls] {
             let mut transfer = Transfer::new(protocol, 64 * 1024).unwrap();
             transfer.send(128 * 1024).unwrap();
-            assert_eq!(transfer.delivered, transfer.chunk);
+            assert_eq!(transfer.delivered[..64 * 1024], transfer.chunk[..64 * 1024]);
         }
     }
 }

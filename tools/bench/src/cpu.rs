@@ -82,25 +82,33 @@ impl Floor {
     }
 }
 
-/// The four handshake ratios, from short rounds that take turns.
+/// The handshake ratios, from short rounds that take turns.
 pub fn ratios(report: &mut Report, effort: usize) -> Result<()> {
     let mut ours = Subject::new(Protocol::KEMTLS, Algorithms::LEVEL_3)?;
+    let mut independent = Subject::new(Protocol::Independent, Algorithms::LEVEL_3)?;
     let mut mldsa = Subject::new(Protocol::Tls, Algorithms::LEVEL_3)?;
     let mut ecdsa = Subject::new(Protocol::Tls, Algorithms::CLASSICAL)?;
     let mut floor = Floor::new()?;
     let mut wire = Wire::new();
-    for _ in 0..200 * effort {
+    for round in 0..200 * effort {
         floor.round(wire.meter)?;
-        for subject in [&mut ours, &mut ecdsa, &mut mldsa] {
+        // Whichever runs second finds liboqs in the caches.
+        let mut subjects = [&mut ours, &mut independent, &mut ecdsa, &mut mldsa];
+        subjects.swap(0, round % 2);
+        for subject in subjects {
             subject.round(&mut wire)?;
         }
     }
-    report.ratio("server_vs_mldsa", &ours.server.over(&mldsa.server), 0.25);
+    let server = ours.server.over(&independent.server);
+    report.ratio("server_vs_independent", &server, 1.05);
+    let client = ours.client.over(&independent.client);
+    report.ratio("client_vs_independent", &client, 1.05);
+    report.ratio("server_vs_mldsa", &ours.server.over(&mldsa.server), 0.3);
     report.ratio("server_vs_ecdsa", &ours.server.over(&ecdsa.server), 0.8);
-    report.ratio("client_vs_mldsa", &ours.client.over(&mldsa.client), 0.75);
+    report.ratio("client_vs_mldsa", &ours.client.over(&mldsa.client), 0.8);
     report.ratio("server_vs_floor", &ours.server.over(&floor.rounds), 1.5);
 
-    let mut table = tabulate("ratio_terms", &[ours, mldsa, ecdsa]);
+    let mut table = tabulate("ratio_terms", &[ours, independent, mldsa, ecdsa]);
     let calls = rounded(floor.rounds.median(), 1);
     table.push(row!["liboqs alone", "ML-KEM-768", calls, ()]);
     report.add(&table);

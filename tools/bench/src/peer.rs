@@ -25,32 +25,40 @@ pub trait Peer: Send {
     fn is_connected(&self) -> bool;
 }
 
-impl Peer for kemtls::Connection {
-    fn receive(&mut self, transport: &mut dyn Read, scratch: &mut [u8]) -> Result<()> {
-        let count = transport.read(scratch)?;
-        ensure!(count > 0, "the peer hung up");
-        Ok(self.read_tls(&scratch[..count])?)
-    }
+/// The library and the independent implementation have the same methods.
+macro_rules! kemtls_peer {
+    ($connection:ty) => {
+        impl Peer for $connection {
+            fn receive(&mut self, transport: &mut dyn Read, scratch: &mut [u8]) -> Result<()> {
+                let count = transport.read(scratch)?;
+                ensure!(count > 0, "the peer hung up");
+                Ok(self.read_tls(&scratch[..count])?)
+            }
 
-    fn transmit(&mut self, transport: &mut dyn Write) -> Result<()> {
-        transport.write_all(self.pending_tls())?;
-        self.consume_tls(self.pending_tls().len());
-        Ok(())
-    }
+            fn transmit(&mut self, transport: &mut dyn Write) -> Result<()> {
+                transport.write_all(self.pending_tls())?;
+                self.consume_tls(self.pending_tls().len());
+                Ok(())
+            }
 
-    fn send(&mut self, data: &[u8]) -> Result<bool> {
-        let written = self.implicit_writer().map(|mut writer| writer.write(data));
-        Ok(written.transpose()?.is_some())
-    }
+            fn send(&mut self, data: &[u8]) -> Result<bool> {
+                let written = self.implicit_writer().map(|mut writer| writer.write(data));
+                Ok(written.transpose()?.is_some())
+            }
 
-    fn read(&mut self, buffer: &mut [u8]) -> Result<usize> {
-        Ok(kemtls::Connection::read(self, buffer))
-    }
+            fn read(&mut self, buffer: &mut [u8]) -> Result<usize> {
+                Ok(<$connection>::read(self, buffer))
+            }
 
-    fn is_connected(&self) -> bool {
-        self.state() == kemtls::State::Connected
-    }
+            fn is_connected(&self) -> bool {
+                self.state() == kemtls::State::Connected
+            }
+        }
+    };
 }
+
+kemtls_peer!(kemtls::Connection);
+kemtls_peer!(kemtls_independent::Connection);
 
 /// A rustls client or server connection.
 pub struct Rustls<C>(pub C);

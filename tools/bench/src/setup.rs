@@ -10,6 +10,7 @@ use anyhow::{Context, Result};
 use kemtls::pki_types::{CertificateDer, PrivateKeyDer, PrivatePkcs8KeyDer};
 use kemtls::x509::Verifier;
 use kemtls::{CipherSuite, ClientAuth, KemAlgorithm, NamedGroup, Variant, crypto};
+use kemtls_independent as independent;
 use kemtls_issuer::{Authority, KeyAlgorithm, KeyPair, Leaf, Request, SignatureAlgorithm, TestPki};
 use rustls::crypto::aws_lc_rs;
 use rustls::server::{NoServerSessionStorage, WebPkiClientVerifier};
@@ -19,6 +20,8 @@ use crate::peer::{Peer, Rustls};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Protocol {
     Kemtls(Variant),
+    /// The `kemtls` variant, in the hand-written implementation.
+    Independent,
     Tls,
     TlsMutual,
 }
@@ -45,6 +48,7 @@ impl Protocol {
     pub fn name(self) -> String {
         match self {
             Self::Kemtls(variant) => variant.to_string(),
+            Self::Independent => "kemtls, independent".into(),
             Self::Tls => "TLS 1.3".into(),
             Self::TlsMutual => "TLS 1.3 mutual".into(),
         }
@@ -227,6 +231,10 @@ fn rustls_group(name: NamedGroup) -> Option<&'static dyn rustls::crypto::Support
 #[derive(Clone)]
 pub enum Endpoints {
     Kemtls(Arc<kemtls::ClientConfig>, Arc<kemtls::ServerConfig>),
+    Independent(
+        Arc<independent::ClientConfig>,
+        Arc<independent::ServerConfig>,
+    ),
     Tls(Arc<rustls::ClientConfig>, Arc<rustls::ServerConfig>),
 }
 
@@ -236,6 +244,14 @@ impl Endpoints {
             Protocol::Kemtls(variant) => {
                 let pki = Pki::generate(algorithms, algorithms.kem.into())?;
                 Ok(pki.kemtls_configs(variant, algorithms.group)?.into())
+            }
+            Protocol::Independent => {
+                let pki = Pki::generate(algorithms, algorithms.kem.into())?;
+                let (client, server) = pki.kemtls_configs(Variant::Kemtls, algorithms.group)?;
+                Ok(Self::Independent(
+                    Arc::new(independent::ClientConfig::new(client, None)?),
+                    Arc::new(independent::ServerConfig::new(server, None)?),
+                ))
             }
             _ => Self::tls(
                 &Pki::generate(algorithms, algorithms.signature.into())?,
@@ -256,6 +272,9 @@ impl Endpoints {
             Self::Kemtls(config, _) => Box::new(kemtls::Connection::from(
                 kemtls::ClientConnection::new(config.clone(), name)?,
             )),
+            Self::Independent(config, _) => Box::new(independent::Connection::from(
+                independent::ClientConnection::new(config.clone(), name)?,
+            )),
             Self::Tls(config, _) => {
                 let mut connection = rustls::ClientConnection::new(config.clone(), name)?;
                 connection.set_buffer_limit(None);
@@ -268,6 +287,9 @@ impl Endpoints {
         Ok(match self {
             Self::Kemtls(_, config) => Box::new(kemtls::Connection::from(
                 kemtls::ServerConnection::new(config.clone())?,
+            )),
+            Self::Independent(_, config) => Box::new(independent::Connection::from(
+                independent::ServerConnection::new(config.clone())?,
             )),
             Self::Tls(_, config) => {
                 let mut connection = rustls::ServerConnection::new(config.clone())?;

@@ -277,6 +277,7 @@ async fn carry(
             })
             .await
         }
+        (Endpoints::Independent(..), _) => unreachable!("only the library has streams"),
         (Endpoints::Tls(config, _), true) => {
             Box::pin(async move {
                 relay(
