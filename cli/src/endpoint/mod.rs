@@ -6,7 +6,6 @@ mod listener;
 mod log;
 mod options;
 mod output;
-mod pipe;
 mod roster;
 mod server;
 mod socket;

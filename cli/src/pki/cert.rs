@@ -1,12 +1,13 @@
 //! `kemtls cert`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use kemtls::pki_types::CertificateDer;
 use kemtls::x509::PemOrDer;
-use kemtls_issuer::{Authority, KeyPair, Request, Role, files};
+use kemtls_issuer::{Authority, Request, Role, files};
 
+use super::{read_authority, read_key};
 use crate::outcome::{self, Failure, Outcome};
 
 #[derive(clap::Subcommand)]
@@ -149,25 +150,4 @@ impl Shared {
         };
         read_authority(chain, key).map(Some)
     }
-}
-
-pub fn read_certificates(path: &Path) -> Result<Vec<CertificateDer<'static>>, Failure> {
-    PemOrDer::read(path)
-        .and_then(|file| file.certificates())
-        .map_err(Failure::input)
-}
-
-pub fn read_authority(chain: &Path, key: &Path) -> Result<Authority, Failure> {
-    let certificates = read_certificates(chain)?;
-    Authority::new(read_key(key)?, certificates).map_err(|error| {
-        Failure::input(format!(
-            "{} and {}: {error}",
-            chain.display(),
-            key.display()
-        ))
-    })
-}
-
-fn read_key(path: &Path) -> Result<KeyPair, Failure> {
-    KeyPair::from_file(&PemOrDer::read(path).map_err(Failure::input)?).map_err(Failure::input)
 }

@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 
 use kemtls_issuer::files;
 
-use super::cert::{read_authority, read_certificates};
+use super::{read_authority, read_certificates};
 use crate::outcome::{self, Failure, Outcome};
 
 #[derive(clap::Args)]

@@ -1,5 +1,7 @@
 //! `kemtls client`.
 
+mod pipe;
+
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -13,7 +15,6 @@ use tokio::sync::watch;
 
 use super::listener::{Listener, Service};
 use super::options::{self, MAX_EARLY_DATA, Shared};
-use super::pipe;
 use super::roster::Seat;
 use super::socket::{self, Transport};
 use super::summary::Summary;

@@ -12,9 +12,9 @@ use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, Interest};
 use tokio::sync::mpsc;
 use tokio::time::timeout;
 
-use super::client::Arguments;
-use super::socket::{self, Transport};
-use super::summary::Summary;
+use super::Arguments;
+use crate::endpoint::socket::{self, Transport};
+use crate::endpoint::summary::Summary;
 use crate::outcome::{self, Failure, Outcome};
 
 const CHUNK: usize = 64 * 1024;
