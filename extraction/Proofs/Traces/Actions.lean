@@ -185,7 +185,8 @@ def Scene.act (scene : Scene) : Action → Option Scene
   | .corrupt name => some (scene.reveal (.longTerm name))
   | .leak role id retried => some (scene.reveal (.coin role id (if retried then .retryShare else .share)))
   | .revealKey party label =>
-    ((stageKeys (scene.history party).2 label).find? (· ∈ scene.world.logs.flatMap (stageKeys · label))).map scene.reveal
+    let revealable := scene.world.logs.flatMap (stageKeys · label)
+    ((stageKeys (scene.history party).2 label).find? (· ∈ revealable)).map scene.reveal
   | .deliver receiver build => scene.deliver receiver (build scene)
   | .relay sender receiver change =>
     (scene.next sender receiver).bind fun raw => scene.deliver receiver (wire (change (restore raw)))
