@@ -87,13 +87,13 @@ fn a_server_is_diagnosed_and_then_passes_under_the_printed_profile() {
     let failed = report(&conform("--junit out.xml"), 1);
     assert_case(&failed, "server/full/handshake/honest", "fail", &["48"]);
     let junit = || fs::read_to_string(pki.path().join("out.xml")).unwrap();
-    assert!(junit().contains(r#"tests="2" failures="1" errors="0" skipped="1""#));
+    assert!(junit().contains(r#"tests="2" skipped="1" failures="1" errors="0""#));
 
     let profile = failed["profile"].as_str().unwrap();
     fs::write(pki.path().join("peer.toml"), profile).unwrap();
     let passed = report(&conform("--profile peer.toml --junit out.xml"), 0);
     assert_case(&passed, id, "pass", &["decrypt_error", "AuthKEM 4.3.3"]);
-    assert!(junit().contains(r#"tests="1" failures="0""#));
+    assert!(junit().contains(r#"tests="1" skipped="0" failures="0""#));
 }
 
 #[test]
