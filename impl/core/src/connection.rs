@@ -15,6 +15,8 @@ use crate::inbox::Inbox;
 use crate::machine::Machine;
 use crate::status::PeerCredential;
 
+const LONG_RECORD: usize = 2048;
+
 /// A KEMTLS connection that does no I/O.
 ///
 /// Give it what the transport receives with [`read_tls`](Self::read_tls), and send what
@@ -54,6 +56,11 @@ impl Connection {
             };
             let data = self.machine.read_record(header, &raw, body)?;
             self.inbox.keep(data);
+            // A long message has been copied out, and a small heap needs the room to answer it.
+            if header.length > LONG_RECORD {
+                self.inbox.release();
+            }
+            self.machine.read_messages()?;
         }
         Ok(())
     }

@@ -6,8 +6,10 @@ use core::mem;
 use kemtls_api::pki_types::ServerName;
 use kemtls_api::{Alert, ClientConfig, Error, Event, ServerConfig, State};
 use kemtls_spec::alert::refusal;
+use kemtls_spec::authentication::certificate_message;
 use kemtls_spec::base::bytes::Bytes;
 use kemtls_spec::base::list::List;
+use kemtls_spec::crypto::Crypto;
 use kemtls_spec::endpoint::{self, Action, Endpoint, Failure, Input, Phase, Settings};
 use kemtls_spec::key_schedule::{Role, exported_key};
 use kemtls_spec::message::CLIENT_HELLO;
@@ -58,6 +60,13 @@ impl Machine {
             .try_into()
             .unwrap_or_default();
         let platform = Platform::new(&config);
+        // Encoding takes four times the chain's size. Now, a small heap still has that room.
+        if let Some(identity) = &inputs.config.identity {
+            platform.encode(
+                &settings.profile,
+                &certificate_message(&platform, &identity.chain),
+            );
+        }
         let (endpoint, actions) =
             endpoint::start_client(&platform, &settings, inputs).map_err(|refusal| {
                 let problem = platform.problem.take();
@@ -224,6 +233,11 @@ impl Machine {
         };
         let data = self.step(Input::Record(record), &[])?;
         self.status.peer_closed = self.endpoint.reader.closed;
+        Ok(data)
+    }
+
+    /// Takes the handshake messages that the last record completed.
+    pub(crate) fn read_messages(&mut self) -> Result<(), Error> {
         // Not `next_message`: an observer also sees a message that is refused for what follows it.
         while !self.endpoint.reader.fragments.is_empty()
             && let Some(next) =
@@ -241,7 +255,7 @@ impl Machine {
                 self.follow();
             }
         }
-        Ok(data)
+        Ok(())
     }
 
     /// Only a ClientHello's step looks at them. Otherwise each waiting client would cost a copy of all.
@@ -290,7 +304,7 @@ impl Machine {
         self.check_alive()?;
         let most = MOST_RECORDS_PER_STEP * self.settings.limits.max_fragment;
         let mut rest = data;
-        while !rest.is_empty() && !(self.may_write(Epoch::EarlyData) && self.early_data_left() == 0)
+        while !rest.is_empty() && (!self.may_write(Epoch::EarlyData) || self.early_data_left() > 0)
         {
             let count = self.step(Input::Write(rest.len().min(most)), rest)?;
             rest = &rest[count..];

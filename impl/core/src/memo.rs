@@ -27,6 +27,10 @@ impl<K, V: Clone, const SLOTS: usize> Memo<K, V, SLOTS> {
         is_for: impl Fn(&K) -> bool,
         compute: impl Fn() -> (K, V),
     ) -> Cow<'_, V> {
+        // A microcontroller would miss the room more than the time.
+        if cfg!(target_os = "none") {
+            return Cow::Owned(compute().1);
+        }
         let slots = (hint..hint + 8).map(|at| &self.0[at % SLOTS]);
         slots
             .map(|slot| slot.get_or_init(|| Box::new(compute())))

@@ -1,6 +1,6 @@
 //! Path validation by rustls-webpki, with libcrux's portable ML-DSA.
 
-use alloc::format;
+use alloc::{boxed::Box, format};
 use core::fmt::Debug;
 use core::time::Duration;
 
@@ -24,6 +24,17 @@ pub trait Signature: SignatureVerificationAlgorithm + 'static {
     const SCHEMES: &[u16];
 }
 
+/// The stack is at its deepest in the check, when the heap has room to spare.
+#[inline(never)]
+fn boxed<const N: usize, T>(
+    bytes: &[u8],
+    new: impl Fn([u8; N]) -> T,
+) -> Result<Box<T>, InvalidSignature> {
+    Ok(Box::new(new(bytes
+        .try_into()
+        .map_err(|_| InvalidSignature)?)))
+}
+
 macro_rules! ml_dsa {
     ($name:ident, $module:ident, $identifier:ident, $scheme:literal) => {
         #[derive(Debug)]
@@ -43,9 +54,8 @@ macro_rules! ml_dsa {
                 use libcrux_ml_dsa::{
                     MLDSASignature, MLDSAVerificationKey, $module::portable::verify,
                 };
-                let key = MLDSAVerificationKey::new(key.try_into().map_err(|_| InvalidSignature)?);
-                let signature =
-                    MLDSASignature::new(signature.try_into().map_err(|_| InvalidSignature)?);
+                let key = boxed(key, MLDSAVerificationKey::new)?;
+                let signature = boxed(signature, MLDSASignature::new)?;
                 Work::SignatureCheck
                     .count(|| verify(&key, message, &[], &signature))
                     .map_err(|_| InvalidSignature)

@@ -13,13 +13,14 @@ pub mod certificates;
 pub mod kem;
 mod meter;
 
-use alloc::{sync::Arc, vec, vec::Vec};
-use core::ffi::CStr;
+use alloc::{boxed::Box, sync::Arc, vec, vec::Vec};
+use core::{ffi::CStr, mem::MaybeUninit};
 
 use kemtls_core::pki_types::ServerName;
 use kemtls_core::provider::{AuthKem, CryptoProvider, Group, Purpose, Random, Suite};
 use kemtls_core::verify::ServerCertVerifier;
 use kemtls_core::{ClientConfig, ClientConnection, Error, Identity, StoredKey};
+use linked_list_allocator::LockedHeap;
 use semihosting::fs::File;
 use semihosting::io::{self, Read, Write};
 use semihosting::{println, process};
@@ -29,9 +30,17 @@ use meter::Work;
 const REQUEST: &[u8] = b"GET / HTTP/1.1\r\n\r\n";
 const TCP_SEGMENT: usize = 1460;
 
-/// The host finds this by name, to see how much of it was ever used.
 #[global_allocator]
-static KEMTLS_HEAP: emballoc::Allocator<{ 64 * 1024 }> = emballoc::Allocator::new();
+static HEAP: LockedHeap = LockedHeap::empty();
+
+/// Before anything is allocated. The host finds the memory by name, to see how much was ever used.
+pub fn start_heap() {
+    const SIZE: usize = 64 * 1024;
+    let memory =
+        cortex_m::singleton!(KEMTLS_HEAP: [MaybeUninit<u8>; SIZE] = [MaybeUninit::uninit(); SIZE]);
+    HEAP.lock()
+        .init_from_slice(memory.expect("the heap starts once"));
+}
 
 /// Runs one handshake with a request and its response, prints what it cost, and stops qemu.
 pub fn run((group, kem): (Group, AuthKem), verifier: impl ServerCertVerifier + 'static) -> ! {
@@ -51,6 +60,7 @@ pub fn run((group, kem): (Group, AuthKem), verifier: impl ServerCertVerifier + '
 }
 
 /// The files that are there decide the variant.
+#[inline(never)]
 fn configure(
     group: Group,
     kem: AuthKem,
@@ -79,14 +89,18 @@ fn configure(
     Ok(config)
 }
 
-fn exchange(config: Arc<ClientConfig>) -> Result<ClientConnection, Error> {
+/// Boxed, so that the frames above the signature check hold no copy of it.
+#[inline(never)]
+fn connect(config: Arc<ClientConfig>) -> Result<Box<ClientConnection>, Error> {
+    let name = ServerName::try_from("localhost").expect("a DNS name");
+    ClientConnection::new(config, name).map(Box::new)
+}
+
+fn exchange(config: Arc<ClientConfig>) -> Result<Box<ClientConnection>, Error> {
     const NETWORK: &str = "the host's files work";
     let mut from_server = File::open(c"from-server").expect(NETWORK);
     let mut to_server = File::create(c"to-server").expect(NETWORK);
-    let mut client = ClientConnection::new(
-        config,
-        ServerName::try_from("localhost").expect("a DNS name"),
-    )?;
+    let mut client = connect(config)?;
     let mut request = Some(REQUEST);
     loop {
         if let Some(mut writer) = client.implicit_writer()

@@ -5,8 +5,8 @@ use alloc::vec::Vec;
 use super::bytes::Bytes;
 use super::copy;
 
-/// Most lists never outgrow it.
-const FIRST_CAPACITY: usize = 7;
+/// Most lists never outgrow it. A microcontroller cannot spare that room.
+const FIRST_CAPACITY: usize = if usize::BITS < 64 { 1 } else { 7 };
 
 /// A list. Only callers outside the specification touch the vector.
 #[cfg_attr(not(hax), derive(Clone, Debug, PartialEq, Eq))]

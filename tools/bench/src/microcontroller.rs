@@ -250,7 +250,7 @@ struct Footprint {
 
 impl Footprint {
     fn read(elf: &[u8], ram: &[u8]) -> Result<Self> {
-        /// The allocator keeps a flag or two behind its buffer.
+        /// A flag lies behind the buffer.
         const HEAP_TRAILER: usize = 16;
         let elf = object::File::parse(elf)?;
         let size = |names: &[&str]| -> usize {

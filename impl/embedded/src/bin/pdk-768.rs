@@ -8,5 +8,6 @@ use kemtls_embedded::kem::mlkem768::ROLES;
 
 #[cortex_m_rt::entry]
 fn main() -> ! {
+    kemtls_embedded::start_heap();
     kemtls_embedded::run(ROLES, NoCertificates(MlDsa65::SCHEMES))
 }
