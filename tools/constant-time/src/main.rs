@@ -77,11 +77,16 @@ fn library(pki: &TestPki) -> Result {
                 DATA.len(),
                 Arc::new(ReplayCache::default()),
             ));
-            // The last suite comes with a HelloRetryRequest.
-            if number == 2 {
+            // The last suite comes with a HelloRetryRequest, after which `pdk-mutual` falls back.
+            let retries = number == 2;
+            if retries {
                 server.provider.groups.remove(0);
             }
-            converse(client, server, variant)?;
+            let expected = match variant {
+                Variant::PdkMutual if retries => Variant::KemtlsMutual,
+                _ => variant,
+            };
+            converse(client, server, expected)?;
         }
     }
     Ok(())
