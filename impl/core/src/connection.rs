@@ -57,7 +57,8 @@ impl Connection {
             let data = self.machine.read_record(header, &raw, body)?;
             self.inbox.keep(data);
             // A long message has been copied out, and a small heap needs the room to answer it.
-            if header.length > LONG_RECORD {
+            // On glibc the same would leave a hole for each connection.
+            if cfg!(target_os = "none") && header.length > LONG_RECORD {
                 self.inbox.release();
             }
             self.machine.read_messages()?;
