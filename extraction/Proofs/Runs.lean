@@ -51,7 +51,8 @@ variable {c}
 
 theorem mem_sent {outputs : List (Output B)} {raw} : raw ∈ sent outputs ↔ ∃ epoch, .Send epoch raw ∈ outputs := by
   simp only [sent, List.mem_filterMap]
-  exact ⟨fun ⟨output, given, same⟩ => by cases output <;> cases same; exact ⟨_, given⟩, fun ⟨_, given⟩ => ⟨_, given, rfl⟩⟩
+  exact ⟨fun ⟨output, given, same⟩ => by cases output <;> cases same; exact ⟨_, given⟩, fun ⟨_, given⟩ =>
+    ⟨_, given, rfl⟩⟩
 
 attribute [simp] record.fn accept.fn derive.fn traffic_key.fn early_handshake_key.fn early_data_key.fn
   enter_handshake.fn enter_authenticated.fn enter_main.fn client_application_key.fn server_secrets.fn connect.fn

@@ -83,7 +83,7 @@ of the validated chain that it reports. Once connected, it has only what it deri
 theorem authenticated_client_needs_SSc {config coins received state outputs session}
     (run : Server.Reaches c config coins received state outputs) (authenticated : session.client_authenticated) :
     let MixesSSc main := ∃ SSe SSs SSc, main = mainSecret c session.suite session.stored_key_accepted SSe SSs SSc ∧
-      EncapsulatedTo c config.profile .Client .Client coins.auth_coins session.peer_chain SSc
+      EncapsulatedTo c config.profile received .Client .Client coins.auth_coins session.peer_chain SSc
     (∀ transcript secret, Server.phase state = .handshaking session transcript secret → MixesSSc secret) ∧
     ∀ exporter, state = .Connected ⟨session, exporter⟩ →
       ∃ main, MixesSSc main ∧ KeyedFromMain c config.profile .Server received outputs ⟨session, exporter⟩ main := by

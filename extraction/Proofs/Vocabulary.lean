@@ -92,10 +92,11 @@ def Advances (profile : Profile) (peer : Role) (raw : B) (answer : List B) : (be
 
 /-! ## Where secrets come from -/
 
-/-- `secret` was encapsulated, with `coins`, to the key that path validation found in `chain`. -/
-def EncapsulatedTo (profile : Profile) (peer : Peer B) (owner : Role) (coins : B)
+/-- `secret` was encapsulated, with `coins`, to the key that path validation found in a `chain` that was received. -/
+def EncapsulatedTo (profile : Profile) (received : List B) (peer : Peer B) (owner : Role) (coins : B)
     (chain : List (CertificateEntry B)) (secret : B) : Prop :=
-  ∃ key made, c.validate_chain peer chain = .Ok key ∧
+  (∃ context, Received c profile received (.Certificate ⟨context, chain⟩)) ∧ ∃ key made,
+    c.validate_chain peer chain = .Ok key ∧
     encapsulate_to.fn c profile owner key coins = .Ok made ∧ made.secret = secret
 
 /-- `secret` was decapsulated with the identity's private key. -/
@@ -122,7 +123,7 @@ def Client.origins (config : client.Config B) (coins : client.Randomness B) (rec
     c.decapsulate_share group pair.private_key share.value = .Ok secret
   storedSSs secret := ∃ key made, config.stored_key = .Some key ∧
     encapsulate_to.fn c config.profile .Server key coins.stored_key_coins = .Ok made ∧ made.secret = secret
-  certifiedSSs := EncapsulatedTo c config.profile (.Server config.server_name) .Server coins.auth_coins
+  certifiedSSs := EncapsulatedTo c config.profile received (.Server config.server_name) .Server coins.auth_coins
   SSc _ secret := ∃ identity, config.identity = .Some identity ∧
     DecapsulatedBy c config.profile .Client identity secret
 
@@ -132,7 +133,7 @@ def Server.origins (config : server.Config B) (coins : server.Randomness B) (rec
     c.encapsulate_share group share coins.key_share_coins = .Ok made ∧ made.secret = secret
   storedSSs secret := ∃ identity ∈ config.identities, DecapsulatedBy c config.profile .Server identity secret
   certifiedSSs _ secret := ∃ identity ∈ config.identities, DecapsulatedBy c config.profile .Server identity secret
-  SSc := EncapsulatedTo c config.profile .Client .Client coins.auth_coins
+  SSc := EncapsulatedTo c config.profile received .Client .Client coins.auth_coins
 
 /-! ## The key schedule -/
 

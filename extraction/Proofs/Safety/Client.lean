@@ -123,7 +123,7 @@ theorem answer_request_keeps {schemes} (before : BeforeMain c config coins inbox
 
 theorem certificate_keeps {request certificate}
     (before : Invariant c config coins inbox first outputs (.WaitCertificateOrRequest p))
-    (decoded : c.decode config.profile raw = .Some (.Certificate certificate)) :
+    (read : raw ∈ inbox) (decoded : c.decode config.profile raw = .Some (.Certificate certificate)) :
     Keeps c config coins inbox first outputs
       (finish.C2_encapsulate_to_server.fn c config coins p request certificate raw) := by
   obtain ⟨story, ⟨flows, greeted, secret, log⟩, negotiated, full, unchained⟩ := before
@@ -138,7 +138,8 @@ theorem certificate_keeps {request certificate}
     | refine send_finished_keeps (story := next) (SSc := .None) ?_ ?_ nofun _ ‹_›
     have covers := (flows.covers.read decoded).sent ‹_›
     refine ⟨{ flows with covers }, greeted, negotiated,
-      fun _ => ⟨by simp [next, unchained], _, _, certified_key_post _ ‹_›, encapsulated, rfl⟩, ?_, ?_⟩
+      fun _ => ⟨by simp [next, unchained], ⟨_, _, read, decoded⟩,
+        _, _, certified_key_post _ ‹_›, encapsulated, rfl⟩, ?_, ?_⟩
     · simp [next, secret, full]
     · simpa [next, spoken] using fun _ => log _ _
     · exact full
@@ -205,8 +206,8 @@ theorem receive_keeps {state message} (before : Invariant c config coins inbox f
   · exact server_hello_keeps before read decoded _ ‹_›
   · exact encrypted_extensions_keeps before decoded _ ‹_›
   · exact certificate_request_keeps before decoded _ ‹_›
-  · exact certificate_keeps before decoded _ ‹_›
-  · exact certificate_keeps (by exact before) decoded _ ‹_›
+  · exact certificate_keeps before read decoded _ ‹_›
+  · exact certificate_keeps (by exact before) read decoded _ ‹_›
   · exact encapsulation_keeps before decoded _ ‹_›
   · exact confirm_stored_key_keeps before read decoded ‹_› _ ‹_›
   · exact confirm_server_keeps before read decoded ‹_› _ ‹_›

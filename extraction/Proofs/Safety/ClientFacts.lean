@@ -26,9 +26,11 @@ def helloWith (cookie : Maybe B) (group : u16) (pair : KeyPair B) (stored : Mayb
 def Offers (hello : ClientHello B) (group : u16) (pair : KeyPair B) (stored : Maybe (Encapsulation B)) : Prop :=
   OwnShare c coins group pair ∧ Stored c config coins stored ∧ ∃ echo earlyAuth earlyData,
     hello = helloWith c config coins echo group pair stored earlyAuth earlyData ∧
-    (echo = .None ∨ ∃ request, Received c config.profile inbox (.ServerHello request) ∧ echo = cookie.fn request.extensions)
+    (echo = .None ∨ ∃ request, Received c config.profile inbox (.ServerHello request) ∧
+      echo = cookie.fn request.extensions)
 
-def OwnChain (chain : List (CertificateEntry B)) : Prop := ∃ identity, config.identity = .Some identity ∧ chain = identity.chain
+def OwnChain (chain : List (CertificateEntry B)) : Prop :=
+  ∃ identity, config.identity = .Some identity ∧ chain = identity.chain
 
 inductive Says : Message B → Prop
   | hello {hello group pair stored} : Offers c config coins inbox hello group pair stored → Says (.ClientHello hello)
@@ -68,7 +70,8 @@ def Challenged : Prop := session.stored_key_accepted = false →
 def OwnLast : Prop := ∀ chain, story.chains.getLast? = some chain → OwnChain config chain
 
 def Answered : Prop :=
-  if session.client_authenticated then OwnLast config story ∧ (origins c config coins inbox).SSc session.peer_chain story.last
+  if session.client_authenticated then OwnLast config story ∧
+    (origins c config coins inbox).SSc session.peer_chain story.last
   else story.last = zero.fn c session.suite
 
 /-- All that the Main secret rests on. -/
@@ -110,11 +113,13 @@ def Invariant : State B → Prop
     (∀ raw, offer.early_certificate = .Some raw → ∃ chain, OwnChain config chain ∧
       c.encode config.profile (authentication.certificate_message.fn c chain) = .Some raw) ∧
     (offer.retry = .None → offer.hello = first) ∧
-    ∀ retry, offer.retry = .Some retry → ∃ request, Covers c config.profile first retry.transcript { answer := some request }
+    ∀ retry, offer.retry = .Some retry → ∃ request,
+      Covers c config.profile first retry.transcript { answer := some request }
   | .WaitEncryptedExtensions p _ => ∃ story, AtHandshake c config coins inbox first outputs p story ∧
     p.session.early_data_accepted = has.fn story.answer.extensions EARLY_DATA ∧
     OwnLast config story ∧ (p.session.stored_key_accepted = false → story.chains = [])
-  | .WaitCertificateOrRequest p | .WaitCertificate p _ => ∃ story, AtHandshake c config coins inbox first outputs p story ∧
+  | .WaitCertificateOrRequest p | .WaitCertificate p _ => ∃ story,
+    AtHandshake c config coins inbox first outputs p story ∧
     Negotiated p.session story ∧ p.session.stored_key_accepted = false ∧ story.chains = []
   | .WaitKemEncapsulation p => ∃ story, BeforeMain c config coins inbox first outputs p story ∧ OwnLast config story
   | .WaitFinished p => ∃ story, Flows c config first p story ∧ Settled c config coins inbox p.session story ∧

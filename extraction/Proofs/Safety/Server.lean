@@ -83,21 +83,21 @@ theorem receive_keeps {state message} (before : Invariant c config coins inbox f
   · rw [opening rfl]
     exact read_hello_keeps read decoded _ ‹_›
   · exact read_second_hello_keeps before read decoded _ ‹_›
-  · exact read_early_certificate_keeps before decoded _ ‹_›
+  · exact read_early_certificate_keeps before read decoded _ ‹_›
   · exact decapsulate_keeps before decoded _ ‹_›
-  · exact read_certificate_keeps before decoded _ ‹_›
+  · exact read_certificate_keeps before read decoded _ ‹_›
   · exact end_early_data_keeps before decoded _ rfl
   · exact confirm_client_keeps before read decoded _ ‹_›
   · exact confirm_stored_key_keeps before read decoded _ ‹_›
 
-theorem never_restarts {state message} :
-    Post (receive.fn c config coins state message raw) fun next => next._0 ≠ .WaitClientHello := by
+theorem receive_lives {state message} : Post (receive.fn c config coins state message raw) fun next =>
+    next._0 ≠ .WaitClientHello ∧ phase next._0 ≠ .failed := by
   walk [receive.fn, hello.read_hello.fn, hello.accept_first_hello.fn, hello.S1R_request_retry.fn,
     hello.read_second_hello.fn, hello.choose_handshake.fn, answer.S1_answer_hello.fn, stored_key.open_stored_key.fn,
     stored_key.read_early_certificate.fn, stored_key.answer_without_certificate.fn,
     stored_key.S1P_answer_stored_key.fn, finish.S2_decapsulate.fn, finish.read_certificate.fn,
     finish.S3_encapsulate_to_client.fn, finish.S4_confirm_client.fn, finish.S2P_confirm_client.fn]
-  all_goals exact fun same => by cases same
+  all_goals constructor <;> exact fun same => by cases same
 
 theorem Reaches.fresh {received state} (run : Reaches c config coins received state outputs) :
     state = .WaitClientHello ↔ received = [] := by
@@ -105,7 +105,7 @@ theorem Reaches.fresh {received state} (run : Reaches c config coins received st
   | start => exact iff_of_true rfl rfl
   | step _ step =>
     exact iff_of_false (step_cases (Q := fun next => next._0 ≠ .WaitClientHello) step
-      (fun _ same => by cases same) fun _ _ => never_restarts) (by simp)
+      (fun _ same => by cases same) fun _ _ _ stepped => (receive_lives _ stepped).1) (by simp)
 
 theorem invariant {config coins received state outputs inbox} (run : Reaches c config coins received state outputs)
     (read : received ⊆ inbox) : Invariant c config coins inbox (received.headD coins.random) outputs state := by

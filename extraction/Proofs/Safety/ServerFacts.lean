@@ -28,7 +28,8 @@ def Opens (hello : ClientHello B) (identity : Identity B) (SSs : B) : Prop :=
 
 def OwnProtocol (protocol : Maybe B) : Prop := ∀ name, protocol = .Some name → name ∈ config.protocols
 
-def answerWith (hello : ClientHello B) (suite group : u16) (ciphertext : B) (pdk earlyAuth earlyData : Bool) : ServerHello B :=
+def answerWith (hello : ClientHello B) (suite group : u16) (ciphertext : B) (pdk earlyAuth earlyData : Bool) :
+  ServerHello B :=
   ⟨profile.TLS_1_2, coins.random, hello.session_id, suite, 0,
     [extension.fn SUPPORTED_VERSIONS (.Code profile.TLS_1_3)] ++
       ([extension.fn KEY_SHARE (.KeyShare ⟨group, ciphertext⟩)] ++
@@ -50,7 +51,8 @@ inductive Says : Message B → Prop
   | extensions {covered protocol earlyData} : OwnProtocol config protocol →
     Says (.EncryptedExtensions (extensionsWith config covered protocol earlyData))
   | request : Says (.CertificateRequest ⟨empty.fn c, algorithm_extensions.fn config.schemes config.ca_schemes⟩)
-  | certificate {identity} : identity ∈ config.identities → Says (authentication.certificate_message.fn c identity.chain)
+  | certificate {identity} :
+    identity ∈ config.identities → Says (authentication.certificate_message.fn c identity.chain)
   | encapsulation {key made} : encapsulate_to.fn c config.profile .Client key coins.auth_coins = .Ok made →
     Says (authentication.encapsulation_message.fn c made.ciphertext)
 
@@ -74,7 +76,8 @@ structure Greeted : Prop where
   early : if session.stored_key_accepted then Opens c config story.hello identity story.early
     else story.early = zero.fn c session.suite ∧ story.chains.head? = some identity.chain
 
-def Challenged : Prop := session.stored_key_accepted = false → DecapsulatedBy c config.profile .Server identity story.middle
+def Challenged : Prop := session.stored_key_accepted = false →
+  DecapsulatedBy c config.profile .Server identity story.middle
 
 /-- SSc went to the last chain of the transcript. -/
 def Answered : Prop :=
@@ -95,7 +98,8 @@ structure Answerable (pending : Pending B) : Prop where
   covers : ∃ request, Covers c config.profile first pending.transcript { hello := pending.hello, answer := request }
   shares : Shares c coins pending.hello pending.group pending.share
   identity : ∀ identity, pending.choice.identity = .Some identity → identity ∈ config.identities
-  stored : ∀ identity, pending.choice.stored_identity = .Some identity → ∃ stored, Names c config pending.hello identity stored
+  stored : ∀ identity, pending.choice.stored_identity = .Some identity → ∃ stored,
+    Names c config pending.hello identity stored
   protocol : OwnProtocol config pending.choice.protocol
 
 variable (outputs : List (Output B))
@@ -126,8 +130,10 @@ def Invariant : State B → Prop
   | .WaitFinished p .None => ∃ identity story, Flows c config first p story ∧
     Settled c config coins inbox identity p.session story ∧ p.session.stored_key_accepted = false ∧
     p.secret = story.main c p.session.suite false ∧
-    ∀ client server vouched, Logged c config coins inbox outputs (story.plan c p.session.suite false client server vouched)
-  | .WaitEndOfEarlyData p exporter | .WaitFinished p (.Some exporter) => ∃ identity story own, Flows c config first p story ∧
+    ∀ client server vouched, Logged c config coins inbox outputs
+      (story.plan c p.session.suite false client server vouched)
+  | .WaitEndOfEarlyData p exporter | .WaitFinished p (.Some exporter) => ∃ identity story own,
+    Flows c config first p story ∧
     Settled c config coins inbox identity p.session story ∧ p.session.stored_key_accepted = true ∧
     p.secret = story.main c p.session.suite true ∧
     Vouched c config.profile .Server first story.reading p.session.suite p.secret outputs own ∧

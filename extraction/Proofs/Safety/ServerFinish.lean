@@ -46,7 +46,7 @@ theorem decapsulate_keeps {message}
 
 theorem read_certificate_keeps {certificate}
     (before : Invariant c config coins inbox first outputs (.WaitCertificate p))
-    (decoded : c.decode config.profile raw = .Some (.Certificate certificate)) :
+    (read : raw ∈ inbox) (decoded : c.decode config.profile raw = .Some (.Certificate certificate)) :
     Keeps (finish.read_certificate.fn c config coins p certificate raw) after outputs := by
   obtain ⟨identity, story, flows, greeted, challenged, full, -, secret, log⟩ := before
   have covers := flows.covers.read decoded
@@ -60,7 +60,8 @@ theorem read_certificate_keeps {certificate}
     have spoken := Spoken.of (voice := voice c config coins inbox) (.encapsulation encapsulated) ‹_›
     refine ⟨identity, { story with chains := story.chains ++ [certificate.chain], last := (‹Encapsulation B›).secret },
       { flows with covers := covers.sent (message := encapsulation_message.fn c _) ‹_› },
-      ⟨{ greeted with }, challenged, List.getLast?_concat, key, _, validated, encapsulated, rfl⟩, full, ?_, ?_⟩
+      ⟨{ greeted with }, challenged, List.getLast?_concat, ⟨_, _, read, decoded⟩,
+        key, _, validated, encapsulated, rfl⟩, full, ?_, ?_⟩
     all_goals simp [secret, log, spoken]
 
 theorem end_early_data_keeps {exporter}

@@ -74,16 +74,16 @@ theorem answer_hello_keeps (log : ∀ plan, Logged c config coins inbox outputs 
     · exact { flows with covers := flows.covers.sent certificate }
     · simp [log, flight, spoken, flows.epoch, key]
 
-variable (c config coins) in
+variable (c config coins inbox) in
 /-- The server read this early Certificate, and encapsulated SSc to it. -/
 def Admitted (client : stored_key.EarlyClient B) : Prop :=
-  finish.encapsulate_to_client.fn c config coins client.chain = .Ok client.ss_c ∧
+  finish.encapsulate_to_client.fn c config coins client.chain = .Ok client.ss_c ∧ client.raw ∈ inbox ∧
   ∃ context, c.decode config.profile client.raw = .Some (.Certificate ⟨context, client.chain⟩)
 
 /-- PDK, up to the Main secret. -/
 theorem stored_key_main_post {client earlyData} (ready : Answerable c config coins inbox first pending)
     (opens : Opens c config pending.hello known.identity known.ss_s)
-    (admitted : ∀ early, client = .Some early → Admitted c config coins early) :
+    (admitted : ∀ early, client = .Some early → Admitted c config coins inbox early) :
     Post (answer.send_server_hello.fn c config coins pending
       ⟨known.identity, .Some known.ss_s, stored_key.certificate_of.fn client, earlyData⟩) fun hello =>
     Post (answer.send_encrypted_extensions.fn c config hello._0 known.identity) fun extensions =>
@@ -95,7 +95,7 @@ theorem stored_key_main_post {client earlyData} (ready : Answerable c config coi
   obtain ⟨_, covers⟩ := ready.covers
   intro hello sentHello ⟨p, extensions⟩ sentExtensions
   obtain early | _ := client
-  · obtain ⟨checked, _, decoded⟩ := admitted _ rfl
+  · obtain ⟨checked, read, _, decoded⟩ := admitted _ rfl
     obtain ⟨key, validated, encapsulated⟩ := encapsulate_to_client_post _ checked
     obtain ⟨story, chains, flows, pdk, -, secret, greeted, flight⟩ :=
       greeting_post (terms := ⟨known.identity, .Some known.ss_s, .Some early.raw, earlyData⟩) ready opens.own
@@ -105,7 +105,7 @@ theorem stored_key_main_post {client earlyData} (ready : Answerable c config coi
     refine ⟨{ story with last := early.ss_c.secret },
       { flows with covers := flows.covers.sent (message := encapsulation_message.fn c _) ‹_› },
       ⟨{ greeted story.chains nofun with }, fun full => (nomatch pdk.symm.trans full), congrArg List.getLast? chains,
-        key, _, validated, encapsulated, rfl⟩, pdk, congrArg (next_secret.fn c _ · _) secret,
+        ⟨_, _, read, decoded⟩, key, _, validated, encapsulated, rfl⟩, pdk, congrArg (next_secret.fn c _ · _) secret,
       fun _ _ => follows_append.2 ⟨flight _ _ _ _ _, by simp [spoken]⟩⟩
   · obtain ⟨story, -, flows, pdk, -, secret, greeted, flight⟩ :=
       greeting_post (terms := ⟨known.identity, .Some known.ss_s, .None, earlyData⟩) ready opens.own
@@ -122,7 +122,7 @@ theorem Answerable.earlyKey {label suite hash} (ready : Answerable c config coin
 
 theorem answer_stored_key_keeps {client}
     (before : Invariant c config coins inbox first outputs (.WaitEarlyCertificate pending known))
-    (admitted : ∀ early, client = .Some early → Admitted c config coins early) :
+    (admitted : ∀ early, client = .Some early → Admitted c config coins inbox early) :
     Keeps (stored_key.S1P_answer_stored_key.fn c config coins pending known client unread) after outputs := by
   obtain ⟨log, ready, opens⟩ := before
   walk [stored_key.S1P_answer_stored_key.fn, send_finished.fn, send.fn, encode.fn]
@@ -144,12 +144,12 @@ theorem answer_without_certificate_keeps
 
 theorem read_early_certificate_keeps {certificate}
     (before : Invariant c config coins inbox first outputs (.WaitEarlyCertificate pending known))
-    (decoded : c.decode config.profile raw = .Some (.Certificate certificate)) :
+    (read : raw ∈ inbox) (decoded : c.decode config.profile raw = .Some (.Certificate certificate)) :
     Keeps (stored_key.read_early_certificate.fn c config coins pending known certificate raw) after outputs := by
   walk [stored_key.read_early_certificate.fn]
   · refine answer_stored_key_keeps before ?_ _ ‹_›
     rintro _ ⟨⟩
-    exact ⟨‹_›, _, decoded⟩
+    exact ⟨‹_›, read, _, decoded⟩
   · exact answer_without_certificate_keeps before _ ‹_›
 
 theorem choose_handshake_keeps (log : ∀ plan, Logged c config coins inbox outputs plan)

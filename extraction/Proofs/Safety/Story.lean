@@ -113,7 +113,8 @@ def DerivedFrom (suite : u16) (stage : B) (label : Label) (key : B) : Prop :=
   | .ClientEarlyHandshakeTraffic | .ClientEarlyTraffic | .EarlyExporter => EarlyKey c voice label key
   | .ClientHandshakeTraffic | .ServerHandshakeTraffic => DerivedFrom c plan.suite plan.handshake label key
   | .ClientAuthenticatedTraffic | .ServerAuthenticatedTraffic => DerivedFrom c plan.suite plan.authenticated label key
-  | .ClientApplicationTraffic => key = plan.client.secret c plan.suite plan.main label ∧ (voice.role = .Client → plan.vouched)
+  | .ClientApplicationTraffic => key = plan.client.secret c plan.suite plan.main label ∧
+    (voice.role = .Client → plan.vouched)
   | .ServerApplicationTraffic | .ExporterMain => key = plan.server.secret c plan.suite plan.main label
   | .ResumptionMain => DerivedFrom c plan.suite plan.main label key
   | _ => False
@@ -185,20 +186,25 @@ theorem EarlyKey.of {label suite SSs hash} (origin : voice.Early label SSs) :
     Follows c profile voice plan outputs ∧ Follows c profile voice plan more := List.forall_mem_append
 
 @[simp] theorem follows_ite {condition : Prop} [Decidable condition] :
-    Follows c profile voice plan (if condition then outputs else []) ↔ (condition → Follows c profile voice plan outputs) := by
+    Follows c profile voice plan (if condition then outputs else []) ↔
+      (condition → Follows c profile voice plan outputs) := by
   split <;> simp [*]
 
-theorem Vouched.later {role suite main finish} (vouched : Vouched c profile role first reading suite main outputs finish) :
+theorem Vouched.later {role suite main finish}
+    (vouched : Vouched c profile role first reading suite main outputs finish) :
     Vouched c profile role first reading suite main (outputs ++ more) finish :=
-  ⟨vouched.covers, vouched.made, List.mem_append_left _ vouched.key, fun server => List.mem_append_left _ (vouched.exporter server)⟩
+  ⟨vouched.covers, vouched.made, List.mem_append_left _ vouched.key, fun server =>
+    List.mem_append_left _ (vouched.exporter server)⟩
 
 theorem certified_key_post {peer schemes limit chain} :
-    Post (authentication.certified_key.fn c profile peer schemes limit chain) (c.validate_chain peer chain = .Ok ·) := by
+    Post (authentication.certified_key.fn c profile peer schemes limit chain)
+      (c.validate_chain peer chain = .Ok ·) := by
   walk [authentication.certified_key.fn, authentication.validate.fn]
   assumption
 
 theorem open_encapsulation_post {owner identity message} :
-    Post (authentication.open_encapsulation.fn c profile owner identity message) (DecapsulatedBy c profile owner identity) := by
+    Post (authentication.open_encapsulation.fn c profile owner identity message)
+      (DecapsulatedBy c profile owner identity) := by
   walk [authentication.open_encapsulation.fn, authentication.open_ciphertext.fn]
   exact ⟨_, ‹_›⟩
 

@@ -45,10 +45,12 @@ def restoreAll : Term → List T
   | .pair item others => restore item :: restoreAll others
   | _ => []
 
-instance : Flat (List T) := ⟨flattenAll, restoreAll, fun items => by induction items <;> simp [flattenAll, restoreAll, *]⟩
+instance : Flat (List T) :=
+  ⟨flattenAll, restoreAll, fun items => by induction items <;> simp [flattenAll, restoreAll, *]⟩
 
 /-- A structure is the tuple of its fields. -/
-abbrev Flat.via {S : Type} (fields : S → T) (make : T → S) (same : ∀ value, make (fields value) = value := by intro; rfl) :
+abbrev Flat.via {S : Type} (fields : S → T) (make : T → S)
+    (same : ∀ value, make (fields value) = value := by intro; rfl) :
     Flat S := ⟨fun value => flatten (fields value), fun term => make (restore term), by simp [same]⟩
 
 instance : Flat (Entry T) := .via (fun entry => (entry.code, entry.value)) fun (code, value) => ⟨code, value⟩

@@ -59,7 +59,7 @@ def ServerRun.Is (server : ServerRun) (name : Nat) : Prop :=
 
 def ClientRun.UsesStoredKey (client : ClientRun) : Prop := ∃ session ∈ client.session, session.stored_key_accepted
 
-/-- The client names this server. Or it sent a stored key with no `server_name`, and had stored it under a corrupt name. -/
+/-- The client names this server, or sent no `server_name` with a key that it had stored under a corrupt name. -/
 def ClientRun.Meant (client : ClientRun) (w : World) (server : ServerRun) : Prop :=
   ∀ name, client.Names name → server.Is name ∨ client.UsesStoredKey ∧ client.config.by_address ∧ w.Corrupt name
 
@@ -105,11 +105,8 @@ def choices (session : Session Term) :=
   (session.suite, session.group, session.stored_key_accepted, session.early_data_accepted,
     session.client_authenticated, session.protocol)
 
-/-- The two sessions ran one handshake, through the Finished of `sender`. -/
-structure Agreement (sender : Role) (client : ClientRun) (server : ServerRun) (handshake : Handshake) : Prop where
-  /-- One sent, and the other verified, a Finished over this transcript. -/
-  finished : ∃ key, let raw := wire (.Finished (.mac key (.digest handshake.transcript)))
-    raw ∈ sent (byRole client.outputs server.outputs sender) ∧ raw ∈ byRole server.received client.received sender
+/-- Both sessions have this transcript, and have drawn the same conclusions from it. -/
+structure SameHandshake (client : ClientRun) (server : ServerRun) (handshake : Handshake) : Prop where
   /-- The transcript starts from the first message of both, so a retry hides no offer. -/
   covers : ∃ first extensions chains, (sent client.outputs).head? = some first ∧ server.received.head? = some first ∧
     Covers symbolic standard first handshake.transcript ⟨handshake.hello, handshake.answer, extensions, chains⟩
@@ -121,6 +118,13 @@ structure Agreement (sender : Role) (client : ClientRun) (server : ServerRun) (h
     handshake.answer.random = .coin .Server server.id .random
   choices : ∃ ours ∈ client.session, ∃ theirs ∈ server.session, choices ours = choices theirs
   clientName : ∀ name, client.Is name ↔ server.Names name
+
+/-- The two sessions ran one handshake, through the Finished of `sender`. -/
+structure Agreement (sender : Role) (client : ClientRun) (server : ServerRun) (handshake : Handshake) : Prop
+    extends SameHandshake client server handshake where
+  /-- One sent, and the other verified, a Finished over this transcript. -/
+  finished : ∃ key, let raw := wire (.Finished (.mac key (.digest handshake.transcript)))
+    raw ∈ sent (byRole client.outputs server.outputs sender) ∧ raw ∈ byRole server.received client.received sender
   /-- The sender has accepted the application key that the other reads with. -/
   key : ∀ key, Holds (peerOf sender) (byRole server.outputs client.outputs sender) (applicationLabel sender) key →
     Accepted (byRole client.outputs server.outputs sender) (applicationLabel sender) key
