@@ -2,6 +2,7 @@
 
 use alloc::{sync::Arc, vec::Vec};
 
+use crate::error::require;
 use crate::provider::{CryptoProvider, KeyLog, ReplayGuard};
 use crate::verify::{ClientCertVerifier, NoFallback, ServerCertVerifier};
 use crate::{Error, Identity, Observer, Profile, StoredKey};
@@ -273,13 +274,5 @@ impl Default for Limits {
             skipped_early_data: 196_608,
             empty_records: 32,
         }
-    }
-}
-
-pub(crate) fn require(condition: bool, problem: &str) -> Result<(), Error> {
-    if condition {
-        Ok(())
-    } else {
-        Err(Error::Config(problem.into()))
     }
 }

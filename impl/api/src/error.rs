@@ -97,3 +97,11 @@ impl Error {
         }
     }
 }
+
+pub(crate) fn require(condition: bool, problem: &str) -> Result<(), Error> {
+    if condition {
+        Ok(())
+    } else {
+        Err(Error::Config(problem.into()))
+    }
+}

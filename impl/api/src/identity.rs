@@ -7,7 +7,7 @@ use once_cell::race::OnceBox;
 use rustls_pki_types::{CertificateDer, ServerName};
 use sha2::{Digest, Sha256};
 
-use crate::config::require;
+use crate::error::require;
 use crate::provider::{AuthKem, DecapsulationKey};
 use crate::verify::ServerCertVerifier;
 use crate::{AuthScheme, Error};

@@ -2,7 +2,7 @@
 
 use alloc::borrow::Cow;
 
-use crate::config::require;
+use crate::error::require;
 use crate::{AuthScheme, Error};
 
 /// How the drafts' gaps are filled. Both peers must agree on all of it.

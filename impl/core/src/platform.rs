@@ -21,7 +21,7 @@ use sha2::{Digest, Sha256};
 use zeroize::Zeroizing;
 
 use crate::memo::{self, Memo};
-use crate::secret::{RecordKeys, Secret, equal_in_constant_time};
+use crate::secret::{Key, RecordKeys, Secret, equal_in_constant_time};
 use crate::setup::Config;
 use crate::value::{RunningHash, Value};
 use crate::{relabel, report};
@@ -217,7 +217,7 @@ impl Crypto<Value> for Platform<'_> {
     }
 
     fn hmac(&self, hash: &Hash, key: &Value, data: &Value) -> Value {
-        Value::Secret(Secret::hmac(*hash, key, data.expose(), false))
+        Value::Secret(Secret::hmac(*hash, key.as_key(), data.expose(), false))
     }
 
     fn extract(&self, hash: &Hash, salt: &Value, input: &Value) -> Value {
@@ -233,7 +233,7 @@ impl Crypto<Value> for Platform<'_> {
                         .into_owned(),
                 )
             }
-            _ => Value::Secret(Secret::hmac(*hash, salt, input.expose(), true)),
+            _ => Value::Secret(Secret::hmac(*hash, salt.as_key(), input.expose(), true)),
         }
     }
 
@@ -254,7 +254,7 @@ impl Crypto<Value> for Platform<'_> {
             let head = memo::label_head(label, context.len(), length);
             let info = [&**(*head).as_ref().expect(CHECKED), context];
             return Value::Secret(
-                Secret::expand(*hash, secret, info, length.into()).expect(CHECKED),
+                Secret::expand(*hash, secret.as_key(), info, length.into()).expect(CHECKED),
             );
         };
         let inputs = (*hash, [key, label, context].map(Bytes::clone), length);
@@ -382,18 +382,18 @@ impl Crypto<Value> for Platform<'_> {
 
 impl Hkdf<Value> for Platform<'_> {
     fn hkdf_extract(&self, hash: &Hash, salt: &Value, input: &Bytes) -> Value {
-        Value::Secret(Secret::hmac(*hash, salt, input, true))
+        Value::Secret(Secret::hmac(*hash, salt.as_key(), input, true))
     }
 
     fn hkdf_expand(&self, hash: &Hash, key: &Value, info: &Bytes, length: u16) -> Option<Value> {
-        Secret::expand(*hash, key, [info, &[]], length.into()).map(Value::Secret)
+        Secret::expand(*hash, key.as_key(), [info, &[]], length.into()).map(Value::Secret)
     }
 }
 
 /// For what no secret enters. Only extraction is needed.
 impl Hkdf<Bytes> for Platform<'_> {
     fn hkdf_extract(&self, hash: &Hash, salt: &Bytes, input: &Bytes) -> Bytes {
-        Bytes::of(Secret::hmac(*hash, &Value::Public(salt.clone()), input, false).expose())
+        Bytes::of(Secret::hmac(*hash, Key::Public(salt), input, false).expose())
     }
 
     fn hkdf_expand(&self, _: &Hash, _: &Bytes, _: &Bytes, _: u16) -> Option<Bytes> {

@@ -14,8 +14,6 @@ use sha2::{Sha256, Sha384, Sha512};
 use subtle::ConstantTimeEq;
 use zeroize::Zeroizing;
 
-use crate::value::Value;
-
 const LONGEST_HASH: usize = 64;
 
 /// It has neither `==` nor `Debug`.
@@ -81,7 +79,7 @@ impl Secret {
     }
 
     /// HMAC, which is also HKDF-Extract with `key` as the salt.
-    pub(crate) fn hmac(hash: Hash, key: &Value, data: &[u8], is_key: bool) -> Arc<Self> {
+    pub(crate) fn hmac(hash: Hash, key: Key<'_>, data: &[u8], is_key: bool) -> Arc<Self> {
         let length = hash_length(&hash).into();
         Self::filled(length, is_key.then_some(hash), |output| {
             with_key(hash, key, |keyed| keyed.mac(&[data], output))
@@ -91,7 +89,7 @@ impl Secret {
     /// HKDF-Expand (RFC 5869, section 2.3).
     pub(crate) fn expand(
         hash: Hash,
-        key: &Value,
+        key: Key<'_>,
         info: [&[u8]; 2],
         length: usize,
     ) -> Option<Arc<Self>> {
@@ -109,14 +107,20 @@ impl Secret {
     }
 }
 
-fn with_key(hash: Hash, key: &Value, work: impl FnOnce(&Keyed)) {
-    let ready = match key {
-        Value::Secret(secret) => secret.keyed.as_ref().filter(|keyed| keyed.hash() == hash),
-        _ => None,
-    };
-    match ready {
-        Some(keyed) => work(keyed),
-        None => work(&Keyed::new(hash, key.expose())),
+/// A key of HMAC. A secret may have its padded blocks hashed already.
+#[derive(Clone, Copy)]
+pub(crate) enum Key<'a> {
+    Public(&'a [u8]),
+    Secret(&'a Secret),
+}
+
+fn with_key(hash: Hash, key: Key<'_>, work: impl FnOnce(&Keyed)) {
+    match key {
+        Key::Public(bytes) => work(&Keyed::new(hash, bytes)),
+        Key::Secret(secret) => match &secret.keyed {
+            Some(keyed) if keyed.hash() == hash => work(keyed),
+            _ => work(&Keyed::new(hash, secret.expose())),
+        },
     }
 }
 
@@ -220,10 +224,11 @@ mod tests {
             let theirs = Hkdf::<H>::new(Some(&salt), b"input");
             theirs.expand(&info, &mut expected).unwrap();
             for is_key in [false, true] {
-                let key = Value::Secret(Secret::hmac(hash, &Value::of(&salt), b"input", is_key));
-                let ours = Secret::expand(hash, &key, [&info, &[]], size).unwrap();
+                let extracted = Secret::hmac(hash, Key::Public(&salt), b"input", is_key);
+                let key = Key::Secret(&extracted);
+                let ours = Secret::expand(hash, key, [&info, &[]], size).unwrap();
                 assert_eq!(ours.expose(), expected);
-                assert!(Secret::expand(hash, &key, [&[]; 2], 255 * step + 1).is_none());
+                assert!(Secret::expand(hash, key, [&[]; 2], 255 * step + 1).is_none());
             }
         }
     }

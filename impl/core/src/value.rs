@@ -10,7 +10,7 @@ use kemtls_spec::base::bytes::Bytes;
 use kemtls_spec::profile::Hash;
 use sha2::{Digest, Sha256, Sha384, Sha512};
 
-use crate::secret::Secret;
+use crate::secret::{Key, Secret};
 
 pub(crate) type Chain = Arc<[CertificateDer<'static>]>;
 
@@ -53,6 +53,13 @@ impl Value {
         match self {
             Self::Public(bytes) => Some(bytes.clone()),
             _ => self.public().map(Bytes::of),
+        }
+    }
+
+    pub(crate) fn as_key(&self) -> Key<'_> {
+        match self {
+            Self::Secret(secret) => Key::Secret(secret),
+            _ => Key::Public(self.expose()),
         }
     }
 

@@ -7,7 +7,7 @@ use kemtls_api as api;
 
 use crate::keys::hpke;
 use crate::messages::Certificate;
-use crate::{Error, Fault, HpkeExport};
+use crate::{CommonConfig, Error, Fault, HpkeExport};
 
 /// A client's settings.
 pub struct ClientConfig {
@@ -46,25 +46,12 @@ impl ServerConfig {
     }
 }
 
-#[derive(Default)]
-pub(crate) struct CommonConfig {
-    given: api::CommonConfig,
-    pub(crate) fault: Option<Fault>,
-}
-
-impl CommonConfig {
-    pub(crate) fn new(given: &api::CommonConfig, fault: Option<Fault>) -> Self {
-        let given = given.clone();
-        Self { given, fault }
-    }
-}
-
 pub(crate) struct Identity {
     given: Arc<api::Identity>,
     /// Request contexts are always empty, so every handshake sends this same message.
     pub(crate) certificate_message: Vec<u8>,
     /// For the default profile.
-    pub(crate) hpke: hpke::Schedule,
+    hpke: hpke::Schedule,
 }
 
 impl Identity {
@@ -74,6 +61,10 @@ impl Identity {
             hpke: hpke::Schedule::new(given.kem().hpke_id(), HpkeExport::default()),
             given: given.clone(),
         }))
+    }
+
+    pub(crate) fn receiver(&self) -> (&api::Identity, &hpke::Schedule) {
+        (&self.given, &self.hpke)
     }
 }
 
@@ -89,4 +80,4 @@ macro_rules! extends_the_library {
     )*};
 }
 
-extends_the_library!(ClientConfig, ServerConfig, CommonConfig, Identity);
+extends_the_library!(ClientConfig, ServerConfig, Identity);

@@ -6,11 +6,6 @@ macro_rules! planted {
     };
 }
 
-use kemtls_api::AuthScheme;
-
-use crate::verify::PeerKey;
-use crate::{CommonConfig, Error};
-
 macro_rules! faults {
     ($($fault:ident $name:literal $effect:literal)*) => {
         /// A deliberate bug. Those up to `plaintext-client-certificate` are the models' mutants.
@@ -76,30 +71,4 @@ faults! {
     UnlimitedEmptyRecords "unlimited-empty-records" "Empty records are not counted."
     UnansweredKeyUpdate "unanswered-key-update" "A requested KeyUpdate is not sent."
     RepeatedUpdateRequest "repeated-update-request" "An update is requested while a request is unanswered."
-}
-
-/// For `skip-certificate-check`: digs the ML-KEM key out of a certificate that was refused.
-pub(crate) fn unverified_key(
-    config: &CommonConfig,
-    leaf: &[u8],
-    refusal: Error,
-) -> Result<PeerKey, Error> {
-    const OID_ARC: &[u8] = &[0x06, 0x09, 0x60, 0x86, 0x48, 0x01, 0x65, 0x03, 0x04, 0x04];
-    let key = || {
-        let at = leaf
-            .windows(OID_ARC.len())
-            .position(|bytes| bytes == OID_ARC)?;
-        let [set @ 1..=3, 0x03, 0x82, high, low, 0, rest @ ..] = leaf.get(at + OID_ARC.len()..)?
-        else {
-            return None;
-        };
-        let length = usize::from(u16::from_be_bytes([*high, *low])).checked_sub(1)?;
-        Some(PeerKey::new(
-            AuthScheme(0xfe3f + u16::from(*set)),
-            rest.get(..length)?.to_vec(),
-        ))
-    };
-    key()
-        .filter(|_| planted!(config, SkipCertificateCheck))
-        .ok_or(refusal)
 }

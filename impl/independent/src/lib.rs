@@ -14,6 +14,7 @@ extern crate alloc;
 mod faults;
 
 mod client;
+mod common;
 mod config;
 mod connection;
 mod error;
@@ -27,8 +28,9 @@ mod session;
 mod stage;
 
 pub use client::ClientConnection;
+use common::CommonConfig;
+use config::Identity;
 pub use config::{ClientConfig, ServerConfig};
-use config::{CommonConfig, Identity};
 pub use connection::{Connection, EarlyDataWriter, Writer};
 pub use faults::Fault;
 use kemtls_api::{

@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 
+use kemtls_api::AuthScheme;
 use rustls_pki_types::CertificateDer;
 
 use crate::error::ensure;
@@ -48,7 +49,7 @@ pub(crate) fn challenge(
         });
     };
     let key = verify(leaf, intermediates);
-    let key = key.or_else(|refusal| crate::faults::unverified_key(config, leaf, refusal));
+    let key = key.or_else(|refusal| unverified_key(config, leaf, refusal));
     let key = key?;
 
     let kem = provider.auth_kem(key.scheme()).ok_or_else(|| {
@@ -80,4 +81,26 @@ fn refused(alert: Alert, reason: &str) -> Error {
         alert,
         reason: reason.into(),
     }
+}
+
+/// For `skip-certificate-check`: digs the ML-KEM key out of a certificate that was refused.
+fn unverified_key(config: &CommonConfig, leaf: &[u8], refusal: Error) -> Result<PeerKey, Error> {
+    const OID_ARC: &[u8] = &[0x06, 0x09, 0x60, 0x86, 0x48, 0x01, 0x65, 0x03, 0x04, 0x04];
+    let key = || {
+        let at = leaf
+            .windows(OID_ARC.len())
+            .position(|bytes| bytes == OID_ARC)?;
+        let [set @ 1..=3, 0x03, 0x82, high, low, 0, rest @ ..] = leaf.get(at + OID_ARC.len()..)?
+        else {
+            return None;
+        };
+        let length = usize::from(u16::from_be_bytes([*high, *low])).checked_sub(1)?;
+        Some(PeerKey::new(
+            AuthScheme(0xfe3f + u16::from(*set)),
+            rest.get(..length)?.to_vec(),
+        ))
+    };
+    key()
+        .filter(|_| planted!(config, SkipCertificateCheck))
+        .ok_or(refusal)
 }

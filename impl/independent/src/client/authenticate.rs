@@ -5,7 +5,6 @@ use alloc::sync::Arc;
 use rustls_pki_types::ServerName;
 
 use super::Step;
-use super::hello::reject_early_data;
 use crate::error::{ensure, present};
 use crate::keys::{
     AuthenticatedSecret, HandshakeSecret, MainSecret, Side, TrafficSecret, Transcript, hpke,
@@ -232,7 +231,12 @@ fn decapsulate(
     let config = session.common();
     let encapsulation = KemEncapsulation::read(message, config)?;
     transcript.add(config, message.bytes);
-    hpke::decapsulate(config, identity, encapsulation.ciphertext, Side::Client)
+    hpke::decapsulate(
+        config,
+        identity.receiver(),
+        encapsulation.ciphertext,
+        Side::Client,
+    )
 }
 
 pub(super) struct MutualFull {
@@ -318,5 +322,11 @@ impl Finishing {
         }
         main.close(session.keys(), || transcript.hash());
         Ok(Step::Connected)
+    }
+}
+
+pub(super) fn reject_early_data(session: &mut Session) {
+    if session.early_data == EarlyDataStatus::Offered {
+        session.early_data = EarlyDataStatus::Rejected;
     }
 }

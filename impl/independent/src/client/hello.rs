@@ -5,7 +5,7 @@ use alloc::{boxed::Box, vec::Vec};
 use rustls_pki_types::{DnsName, ServerName};
 
 use super::Step;
-use super::authenticate::{Encrypted, Pdk};
+use super::authenticate::{Encrypted, Pdk, reject_early_data};
 use crate::error::{ensure, present};
 use crate::keys::hpke::{self, Encapsulated};
 use crate::keys::{EarlySecret, HandshakeSecret, Side, Sizes, Transcript};
@@ -359,12 +359,6 @@ impl WaitServerHello {
             accepted_data,
             pdk,
         }))
-    }
-}
-
-pub(super) fn reject_early_data(session: &mut Session) {
-    if session.early_data == EarlyDataStatus::Offered {
-        session.early_data = EarlyDataStatus::Rejected;
     }
 }
 

@@ -9,7 +9,7 @@ use zeroize::{Zeroize, Zeroizing};
 
 use super::Side;
 use crate::provider::{AuthKem, CryptoProvider, Purpose, SharedSecret};
-use crate::{CommonConfig, Error, HpkeExport, Identity};
+use crate::{CommonConfig, Error, HpkeExport};
 
 const VERSION: &[u8] = b"HPKE-v1";
 
@@ -40,16 +40,15 @@ pub(crate) fn encapsulate(
 /// Recovers the secret with which we, as `holder`, authenticate.
 pub(crate) fn decapsulate(
     config: &CommonConfig,
-    identity: &Identity,
+    (identity, ready): (&kemtls_api::Identity, &Schedule),
     ciphertext: &[u8],
     holder: Side,
 ) -> Result<SharedSecret, Error> {
     let secret = identity.key().decapsulate(ciphertext)?;
-    let ready = Some(&identity.hpke);
     Ok(authentication_secret(
         config,
         identity.kem(),
-        ready,
+        Some(ready),
         secret,
         holder,
     ))

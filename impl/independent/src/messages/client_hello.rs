@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use super::codec::{Builder, Codes, List, Malformed, Parsed, Reader};
 use super::extensions::{self as code, Extension, ExtensionSet, Seen};
 use super::{CLIENT_HELLO, KeyShare, LEGACY_VERSION, TLS13, hello_extensions, session_id};
-use crate::{ClientConfig, Error, Profile};
+use crate::{Error, Profile};
 
 /// The body of `stored_auth_key` in ClientHello.
 #[derive(Clone, Copy)]
@@ -105,7 +105,7 @@ fn host_name<'a>(list: &mut Reader<'a>) -> Parsed<&'a [u8]> {
 
 /// A ClientHello as a client writes it.
 pub(crate) struct Offer<'a> {
-    pub(crate) config: &'a ClientConfig,
+    pub(crate) config: &'a kemtls_api::ClientConfig,
     pub(crate) random: &'a [u8; 32],
     pub(crate) session_id: &'a [u8],
     pub(crate) server_name: Option<&'a str>,
@@ -143,7 +143,7 @@ impl Offer<'_> {
             alpn_protocols,
             common,
             ..
-        } = &**self.config;
+        } = self.config;
         if let Some(name) = self.server_name {
             out.extension(code::SERVER_NAME, |out| {
                 out.nested::<2>(|out| {

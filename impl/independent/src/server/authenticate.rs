@@ -35,7 +35,7 @@ impl WaitKemEncapsulation {
         let encapsulation = KemEncapsulation::read(message, &config.common)?;
         let ss_s = hpke::decapsulate(
             &config.common,
-            &identity,
+            identity.receiver(),
             encapsulation.ciphertext,
             Side::Server,
         )?;

@@ -43,8 +43,13 @@ pub(super) fn on_client_hello(
         .stored
         .zip(hello.stored_key)
         .map(|(identity, offer)| {
-            hpke::decapsulate(&config.common, identity, offer.ciphertext, Side::Server)
-                .map(|ss_s| (identity, ss_s))
+            hpke::decapsulate(
+                &config.common,
+                identity.receiver(),
+                offer.ciphertext,
+                Side::Server,
+            )
+            .map(|ss_s| (identity, ss_s))
         });
     let stored = stored.transpose()?;
 

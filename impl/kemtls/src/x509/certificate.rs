@@ -10,6 +10,9 @@ use pkcs8::spki::SubjectPublicKeyInfoRef;
 
 use super::{LoadError, signatures};
 
+/// The largest single certificate that path validation takes, in bytes. A chain may be larger.
+pub const MAX_CERTIFICATE_SIZE: usize = 0xFFFF;
+
 const KEY_USAGE: &[u8] = &[0x55, 0x1D, 15];
 const SUBJECT_ALT_NAME: &[u8] = &[0x55, 0x1D, 17];
 const BASIC_CONSTRAINTS: &[u8] = &[0x55, 0x1D, 19];

@@ -20,11 +20,12 @@ use std::sync::Arc;
 use kemtls_core::pki_types::UnixTime;
 use kemtls_core::{Identity, StoredKey};
 
+pub use certificate::MAX_CERTIFICATE_SIZE;
 pub use chain::{check_chain, is_self_signed};
 pub use file::{MAX_FILE_SIZE, PemOrDer};
 pub use keys::{PrivateKey, PublicKey};
 pub use signatures::check_ca_key;
-pub use verifier::{MAX_CERTIFICATE_SIZE, Purpose, Verifier};
+pub use verifier::{Purpose, Verifier};
 
 /// Reads a server's chain, leaf first, and the private key of its leaf.
 ///

@@ -2,10 +2,7 @@
 
 use std::sync::Arc;
 
-use webpki::{
-    CertRevocationList, EndEntityCert, ExpirationPolicy, OwnedCertRevocationList,
-    RevocationOptions, RevocationOptionsBuilder, UnknownStatusPolicy, VerifiedPath,
-};
+use webpki::{CertRevocationList, EndEntityCert, OwnedCertRevocationList};
 
 use super::{LoadError, PemOrDer, Verifier, certificate};
 
@@ -56,33 +53,4 @@ impl Verifier {
 
 fn scope<'a>(list: &'a CertRevocationList<'_>) -> (&'a [u8], Option<&'a [u8]>) {
     (list.issuer(), list.issuing_distribution_point())
-}
-
-pub(super) fn options<'a>(
-    lists: &'a [&'a CertRevocationList<'a>],
-) -> Option<RevocationOptions<'a>> {
-    let builder = RevocationOptionsBuilder::new(lists).ok()?;
-    let builder = builder.with_status_policy(UnknownStatusPolicy::Allow);
-    Some(
-        builder
-            .with_expiration_policy(ExpirationPolicy::Enforce)
-            .build(),
-    )
-}
-
-/// Lists that concern none of a path's CAs are most likely the wrong files.
-pub(super) fn check_coverage(
-    lists: &[&CertRevocationList<'_>],
-    path: &VerifiedPath<'_>,
-) -> Result<(), webpki::Error> {
-    let has_list = |issuer: &[u8]| lists.iter().any(|list| list.issuer() == issuer);
-    let is_covered = has_list(path.end_entity().issuer())
-        || path
-            .intermediate_certificates()
-            .any(|ca| has_list(ca.issuer()));
-    if lists.is_empty() || is_covered {
-        Ok(())
-    } else {
-        Err(webpki::Error::UnknownRevocationStatus)
-    }
 }

@@ -11,14 +11,14 @@ use kemtls_core::pki_types::{
 };
 use kemtls_core::verify::{ClientCertVerifier, PeerKey, ServerCertVerifier};
 use kemtls_core::{Alert, Error};
-use webpki::{CertRevocationList, EndEntityCert, KeyUsage, VerifiedPath};
+use webpki::{
+    CertRevocationList, EndEntityCert, ExpirationPolicy, KeyUsage, RevocationOptions,
+    RevocationOptionsBuilder, UnknownStatusPolicy, VerifiedPath,
+};
 
 use super::certificate::{self, Certificate, usage};
-use super::{LoadError, PemOrDer, keys, revocation, signatures};
+use super::{LoadError, PemOrDer, keys, signatures};
 use crate::KemAlgorithm;
-
-/// The largest single certificate that path validation takes, in bytes. A chain may be larger.
-pub const MAX_CERTIFICATE_SIZE: usize = 0xFFFF;
 
 /// webpki has no error for key usage, and returns this one only when it parses a list.
 const ISSUER_MAY_NOT_SIGN: webpki::Error = webpki::Error::UnsupportedCrlVersion;
@@ -118,7 +118,7 @@ impl Verifier {
             } else if !is_complete(path) {
                 Err(webpki::Error::UnknownIssuer)
             } else {
-                revocation::check_coverage(&lists, path)
+                check_coverage(&lists, path)
             }
         };
         let time = self.fixed_time.unwrap_or_else(UnixTime::now);
@@ -135,7 +135,7 @@ impl Verifier {
                 intermediates,
                 time,
                 purpose.key_usage(),
-                revocation::options(&lists),
+                revocation_options(&lists),
                 Some(&check_path),
             )
             .map_err(blame)?;
@@ -309,4 +309,33 @@ fn date(time: UnixTime) -> String {
         |_| format!("Unix time {}", time.as_secs()),
         |date| date.to_string(),
     )
+}
+
+fn revocation_options<'a>(
+    lists: &'a [&'a CertRevocationList<'a>],
+) -> Option<RevocationOptions<'a>> {
+    let builder = RevocationOptionsBuilder::new(lists).ok()?;
+    let builder = builder.with_status_policy(UnknownStatusPolicy::Allow);
+    Some(
+        builder
+            .with_expiration_policy(ExpirationPolicy::Enforce)
+            .build(),
+    )
+}
+
+/// Lists that concern none of a path's CAs are most likely the wrong files.
+fn check_coverage(
+    lists: &[&CertRevocationList<'_>],
+    path: &VerifiedPath<'_>,
+) -> Result<(), webpki::Error> {
+    let has_list = |issuer: &[u8]| lists.iter().any(|list| list.issuer() == issuer);
+    let is_covered = has_list(path.end_entity().issuer())
+        || path
+            .intermediate_certificates()
+            .any(|ca| has_list(ca.issuer()));
+    if lists.is_empty() || is_covered {
+        Ok(())
+    } else {
+        Err(webpki::Error::UnknownRevocationStatus)
+    }
 }
