@@ -21,61 +21,6 @@ enum Storage {
 #[repr(align(8))]
 struct Block([u8; INLINE]);
 
-/// Short strings are cut and joined as numbers. In memory, each step would wait for the last one's stores.
-impl Block {
-    #[inline(always)]
-    fn halves(&self) -> (u128, u128) {
-        let half = |at: usize| u128::from_le_bytes(core::array::from_fn(|i| self.0[at + i]));
-        (half(0), half(16))
-    }
-
-    #[inline(always)]
-    fn of_halves(low: u128, high: u128) -> Block {
-        let mut block = [0; INLINE];
-        block[..16].copy_from_slice(&low.to_le_bytes());
-        block[16..].copy_from_slice(&high.to_le_bytes());
-        Block(block)
-    }
-
-    /// With `other` after the first `length` bytes. Both must fit.
-    #[inline(always)]
-    fn joined(&self, length: usize, other: &Block) -> Block {
-        let ((low, high), (first, second)) = (self.halves(), other.halves());
-        let shift = 8 * (length % 16);
-        if length < 16 {
-            Block::of_halves(
-                low | first << shift,
-                second << shift | first >> 1 >> (127 - shift),
-            )
-        } else {
-            Block::of_halves(low, high | first << shift)
-        }
-    }
-
-    /// Without the first `length` bytes, which are not all.
-    #[inline(always)]
-    fn after(&self, length: usize) -> Block {
-        let (low, high) = self.halves();
-        let shift = 8 * (length % 16);
-        if length < 16 {
-            Block::of_halves(low >> shift | high << 1 << (127 - shift), high >> shift)
-        } else {
-            Block::of_halves(high >> shift, 0)
-        }
-    }
-
-    #[inline(always)]
-    fn before(&self, length: usize) -> Block {
-        static MASKS: [[u8; INLINE]; 2] = [[0xff; INLINE], [0; INLINE]];
-        let mask = &MASKS.as_flattened()[INLINE - length..][..INLINE];
-        let (mask, own) = (
-            Block(core::array::from_fn(|at| mask[at])).halves(),
-            self.halves(),
-        );
-        Block::of_halves(own.0 & mask.0, own.1 & mask.1)
-    }
-}
-
 impl Bytes {
     #[inline]
     pub const fn empty() -> Bytes {
@@ -265,6 +210,62 @@ impl Bytes {
             Storage::Owned(bytes) => bytes,
             Storage::Shared(storage, start, stop) => &storage[*start..*stop],
         }
+    }
+}
+
+// After `impl Bytes`: hax numbers a file's blocks, and the prelude has that one as the first.
+/// Short strings are cut and joined as numbers. In memory, each step would wait for the last one's stores.
+impl Block {
+    #[inline(always)]
+    fn halves(&self) -> (u128, u128) {
+        let half = |at: usize| u128::from_le_bytes(core::array::from_fn(|i| self.0[at + i]));
+        (half(0), half(16))
+    }
+
+    #[inline(always)]
+    fn of_halves(low: u128, high: u128) -> Block {
+        let mut block = [0; INLINE];
+        block[..16].copy_from_slice(&low.to_le_bytes());
+        block[16..].copy_from_slice(&high.to_le_bytes());
+        Block(block)
+    }
+
+    /// With `other` after the first `length` bytes. Both must fit.
+    #[inline(always)]
+    fn joined(&self, length: usize, other: &Block) -> Block {
+        let ((low, high), (first, second)) = (self.halves(), other.halves());
+        let shift = 8 * (length % 16);
+        if length < 16 {
+            Block::of_halves(
+                low | first << shift,
+                second << shift | first >> 1 >> (127 - shift),
+            )
+        } else {
+            Block::of_halves(low, high | first << shift)
+        }
+    }
+
+    /// Without the first `length` bytes, which are not all.
+    #[inline(always)]
+    fn after(&self, length: usize) -> Block {
+        let (low, high) = self.halves();
+        let shift = 8 * (length % 16);
+        if length < 16 {
+            Block::of_halves(low >> shift | high << 1 << (127 - shift), high >> shift)
+        } else {
+            Block::of_halves(high >> shift, 0)
+        }
+    }
+
+    #[inline(always)]
+    fn before(&self, length: usize) -> Block {
+        static MASKS: [[u8; INLINE]; 2] = [[0xff; INLINE], [0; INLINE]];
+        let mask = &MASKS.as_flattened()[INLINE - length..][..INLINE];
+        let (mask, own) = (
+            Block(core::array::from_fn(|at| mask[at])).halves(),
+            self.halves(),
+        );
+        Block::of_halves(own.0 & mask.0, own.1 & mask.1)
     }
 }
 
