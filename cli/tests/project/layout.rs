@@ -1,4 +1,6 @@
 use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
 use std::process::Command;
 use std::sync::LazyLock;
 
@@ -112,4 +114,49 @@ fn git_holds_no_symlink() {
 #[test]
 fn both_copies_of_the_workflow_are_the_same() {
     assert_eq!(read("CI.yml"), read(".github/workflows/CI.yml"));
+}
+
+/// Lines that are not blank, comments or unit tests. A `base` folder is counted apart.
+fn code_lines(path: &Path) -> usize {
+    if path.is_dir() {
+        let entries = fs::read_dir(path).unwrap().map(|it| it.unwrap().path());
+        let counted = entries.filter(|it| !it.ends_with("base") && !it.ends_with("tests.rs"));
+        return counted.map(|it| code_lines(&it)).sum();
+    }
+    let text = fs::read_to_string(path).unwrap();
+    let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
+    let lines = code.lines().map(str::trim);
+    lines
+        .filter(|line| !line.is_empty() && !line.starts_with("//"))
+        .count()
+}
+
+#[test]
+fn the_readme_counts_the_proved_and_the_trusted_lines() {
+    let readme = read("README.md");
+    let rounded = |folder| (code_lines(&checkout().join(folder)) + 50) / 100;
+    let shown = |hundreds: usize| match hundreds / 10 {
+        0 => format!("{hundreds}00"),
+        thousands => format!("{thousands},{}00", hundreds % 10),
+    };
+    let proved = "spec-hacspec/src";
+    let trusted = [
+        "spec-hacspec/src/base",
+        "impl/core/src",
+        "impl/api/src",
+        "impl/kemtls/src",
+        "impl/oqs/src",
+    ];
+    let rows = trusted.into_iter().chain([proved]);
+    let total = format!(
+        "{} lines are proved and {} are trusted",
+        shown(rounded(proved)),
+        shown(trusted.map(rounded).iter().sum())
+    );
+    for text in rows
+        .map(|folder| format!("| `{folder}` | {} |", shown(rounded(folder))))
+        .chain([total])
+    {
+        assert!(readme.contains(&text), "README.md should have: {text}");
+    }
 }
