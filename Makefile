@@ -31,6 +31,7 @@ prove: build
 extract: build
 	extraction/extract
 	$(KEMTLS) prove --prover lean
+	$(KEMTLS) mutants --prover lean
 	extraction/check-planted-bug
 
 bench: build

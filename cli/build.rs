@@ -8,12 +8,15 @@ use std::{env, fs};
 mod git;
 
 /// Not all of `extraction`, where Lean builds.
-const EMBEDDED: [&str; 10] = [
+const EMBEDDED: [&str; 13] = [
     "extraction/Proofs",
+    "extraction/attacks",
     "extraction/axioms.txt",
+    "extraction/extract",
     "extraction/generated",
     "extraction/lake-manifest.json",
     "extraction/lakefile.toml",
+    "extraction/mutants.toml",
     "extraction/prelude",
     "extraction/setup",
     "models",

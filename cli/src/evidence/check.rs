@@ -91,6 +91,12 @@ fn summary(
         claims.len(),
         table(&rows)
     );
+    let is_rerun = |claim: &&Status| claim.results.iter().any(|it| it.source == Source::Run);
+    text += &format!(
+        "Re-run:            {} of {} claims, in at least one prover; no mutant\n",
+        claims.iter().filter(is_rerun).count(),
+        claims.len()
+    );
     text += &match audit_problems {
         0 => {
             "Records:           current; each proof has a witness and a mutant in its own prover\n"

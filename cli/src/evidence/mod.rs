@@ -38,6 +38,8 @@ pub enum Command {
         common: Common,
     },
     /// Run the provers on broken models, which must falsify claims, and print the kill matrix
+    ///
+    /// The mutants of the Rust specification need hax, and run only with `--prover lean`.
     Mutants {
         /// A glob over mutant names, such as 'no-*'
         #[arg(default_value = "*")]
@@ -125,7 +127,9 @@ fn seconds(text: &str) -> Result<f64, &'static str> {
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         match error {
-            Error::MissingProver(_) | Error::CannotStart { .. } => Self::missing_tool(error),
+            Error::MissingProver(_) | Error::MissingHax | Error::CannotStart { .. } => {
+                Self::missing_tool(error)
+            }
             _ => Self::input(error),
         }
     }
@@ -263,19 +267,14 @@ fn prove(pattern: &str, running: &Running, common: &Common) -> Outcome {
 }
 
 fn mutants(pattern: &str, running: &Running, common: &Common) -> Outcome {
-    if running.prover == Some(Prover::Lean) {
-        return Err(Failure::input(
-            "mutants are for tamarin and proverif; `make extract` plants a bug for lean",
-        ));
-    }
     let home = running.home(common)?;
     let project = &home.project;
-    let tools = find_tools(
-        project,
-        &running
-            .prover
-            .map_or(Prover::SYMBOLIC.to_vec(), |prover| vec![prover]),
-    )?;
+    let tools = running
+        .prover
+        .map_or(Prover::SYMBOLIC.to_vec(), |prover| vec![prover])
+        .into_iter()
+        .map(|prover| Tool::find_for_mutants(project, prover))
+        .collect::<Result<Vec<_>, _>>()?;
     let kills = evidence::run_mutants(
         project,
         &project.ledger()?,

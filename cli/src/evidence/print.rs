@@ -154,12 +154,12 @@ pub fn kill_matrix(kills: &[Kill]) -> String {
     cells.sort();
     cells.dedup();
     let mut rows = vec![
-        ["mutant", "claim", "tamarin", "proverif"]
+        ["mutant", "claim", "tamarin", "proverif", "lean"]
             .map(String::from)
             .to_vec(),
     ];
     for (mutant, claim) in cells {
-        let verdicts = Prover::SYMBOLIC.map(|prover| {
+        let verdicts = Prover::ALL.map(|prover| {
             let kill = kills.iter().find(|kill| {
                 (&kill.mutant, &kill.claim, kill.outcome.prover) == (mutant, claim, prover)
             });

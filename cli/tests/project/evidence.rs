@@ -87,11 +87,16 @@ fn each_failure_has_its_exit_status_and_cause() {
             "opam install proverif",
         ),
         (&["mutants"], 3, "tamarin-prover is not on PATH"),
+        (
+            &["mutants", "--prover", "lean"],
+            3,
+            "cargo-hax is not on PATH",
+        ),
         (&["prove", "pdk/nothing"], 2, "no claim matches"),
         (&["prove", "--timeout", "0"], 2, "positive number"),
         (&["prove", "--record"], 2, "needs a checkout"),
         (
-            &["prove", "pdk/*", "--prover", "lean"],
+            &["prove", "*/match-keys", "--prover", "lean"],
             2,
             "lean checks no claim",
         ),

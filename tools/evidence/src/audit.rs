@@ -26,11 +26,7 @@ pub fn audit(project: &Project, ledger: &Ledger) -> Result<Vec<String>> {
     for prover in Prover::SYMBOLIC {
         problems.extend(model_problems(project, ledger, prover)?);
     }
-    if ledger
-        .claims
-        .iter()
-        .any(|claim| claim.kind == Kind::Theorem)
-    {
+    if ledger.uses(Prover::Lean) {
         let changed = Extraction::load(project)?.changed_files(project);
         problems.extend(
             changed
@@ -49,9 +45,11 @@ fn missing_traces(ledger: &Ledger, statuses: &[Status]) -> Vec<String> {
         .zip(statuses)
         .filter(|(claim, _)| claim.expects_trace())
     {
+        // Lean's trace is the script in its proof.
         let bare = status
             .results
             .iter()
+            .filter(|result| result.prover != Prover::Lean)
             .filter(|result| result.is(claim.expected) && result.trace.is_none());
         problems.extend(
             bare.map(|result| format!("{}: {} recorded no trace", claim.id, result.prover)),
@@ -84,7 +82,7 @@ pub struct Support {
 impl Support {
     pub fn load(project: &Project, ledger: &Ledger) -> Result<Self> {
         let (mut kills, mut unreadable) = (Vec::new(), Vec::new());
-        for prover in Prover::SYMBOLIC {
+        for prover in Prover::ALL {
             match recorded_kills(project, ledger, prover) {
                 Ok(found) => kills.extend(found),
                 Err(error) => unreadable.push(error.to_string()),
@@ -134,6 +132,10 @@ impl Support {
             }
             if !kills().any(|kill| kill.outcome.prover == prover) {
                 problems.push(format!("{id}: no mutant falsifies it in {prover}"));
+            }
+            // Lean's verdict depends on a witness of its own.
+            if prover == Prover::Lean {
+                continue;
             }
             let witness = claim.witness.as_ref().and_then(status);
             match witness.and_then(|it| Some((it, it.result(prover)?))) {

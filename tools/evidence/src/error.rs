@@ -13,6 +13,8 @@ pub enum Error {
     Input(String),
     #[error("{} is not on PATH; install it with: {}", .0.program(), .0.official_install())]
     MissingProver(Prover),
+    #[error("cargo-hax is not on PATH; extraction/README.md says how to install it")]
+    MissingHax,
     /// The prover is installed, but does not run.
     #[error("{} cannot start: {cause}", program.display())]
     CannotStart { program: PathBuf, cause: String },

@@ -1,6 +1,6 @@
 //! What one prover is asked about one model.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{Claim, Kind, Model, Tool};
 
@@ -10,6 +10,18 @@ pub(crate) struct Job {
     pub mutant: Option<String>,
     /// By lemma, query or theorem.
     pub demands: BTreeMap<String, Demand>,
+    /// The theorems that the ledger names as witnesses of those.
+    pub witnesses: BTreeSet<String>,
+}
+
+impl Job {
+    pub fn names(&self) -> BTreeSet<String> {
+        self.demands
+            .keys()
+            .chain(&self.witnesses)
+            .cloned()
+            .collect()
+    }
 }
 
 /// What vetting needs to know of the claim behind a lemma.

@@ -54,6 +54,8 @@ pub struct Check {
     pub name: String,
     /// Why the prover does not finish, if it does not.
     pub open: Option<String>,
+    /// For a security theorem in Lean, the theorem that some run meets its premises.
+    pub witness: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -135,8 +137,15 @@ impl Ledger {
         let checks = self.claims.iter().filter_map(|claim| claim.check(prover));
         checks
             .filter(|check| check.model == model)
-            .map(|check| check.name.as_str())
+            .flat_map(|check| check.witness.iter().chain([&check.name]))
+            .map(String::as_str)
             .collect()
+    }
+
+    pub(crate) fn uses(&self, prover: Prover) -> bool {
+        self.claims
+            .iter()
+            .any(|claim| claim.check(prover).is_some())
     }
 
     fn from_file(file: LedgerFile) -> std::result::Result<Self, String> {
@@ -217,6 +226,7 @@ struct Location {
     lemma: Option<String>,
     open: Option<String>,
     absent: Option<String>,
+    witness: Option<String>,
 }
 
 impl Entry {
@@ -248,6 +258,7 @@ impl Entry {
                     lemma: None,
                     open: None,
                     absent: Some(reason),
+                    witness: None,
                 }) => {
                     absent.insert(prover, reason.clone());
                 }
@@ -256,6 +267,7 @@ impl Entry {
                     lemma: Some(name),
                     open,
                     absent: None,
+                    witness,
                 }) => {
                     let (model, name) = (expand(model), expand(name));
                     // Both end up on a command line or in Lean source.
@@ -264,14 +276,19 @@ impl Entry {
                             "'{model}' is not a file name inside the {prover} folder"
                         ));
                     }
-                    if !regex!(r"^[A-Za-z][\w.]*(_\*)?$").is_match(&name) {
+                    let is_odd = |name: &&String| !regex!(r"^[A-Za-z][\w.]*(_\*)?$").is_match(name);
+                    if let Some(name) = witness.iter().chain([&name]).find(is_odd) {
                         return Err(format!("'{name}' is not a lemma, query or theorem name"));
+                    }
+                    if witness.is_some() && prover != Prover::Lean {
+                        return Err(format!("{prover} takes no `witness`: its own is generated"));
                     }
                     checks.push(Check {
                         prover,
                         model,
                         name,
                         open: open.clone(),
+                        witness: witness.clone(),
                     });
                 }
                 Some(_) => {

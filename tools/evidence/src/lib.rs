@@ -35,7 +35,7 @@ pub use error::{Error, Result};
 pub use kemtls_process::Limits;
 pub use ledger::{Check, Claim, Kind, Ledger, VARIANTS, Verdict};
 pub use model::{Extraction, Model};
-pub use mutants::{Edit, Kill, Mutant, recorded_kills, run_mutants};
+pub use mutants::{Edit, Kill, Mutant, Proof, recorded_kills, run_mutants};
 pub use project::Project;
 pub use prover::Prover;
 pub use record::{Record, Recorded};

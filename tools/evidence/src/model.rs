@@ -12,7 +12,13 @@ use serde::Deserialize;
 use crate::files::{self, regex};
 use crate::{Error, Project, Prover, Result};
 
-const MANIFEST: &str = "extraction/generated/manifest.json";
+pub(crate) const MANIFEST: &str = "extraction/generated/manifest.json";
+pub(crate) const SPECIFICATION: &str = "spec-hacspec/src";
+/// The prelude gives this module its meaning.
+pub(crate) const UNTRANSLATED: &str = "spec-hacspec/src/base";
+/// The names, in a mutant's model, of its attack and of the proofs through the one that must break.
+pub(crate) const ATTACK: &str = "extraction/Attack.lean";
+pub(crate) const BROKEN_PROOF: &str = "extraction/BrokenProof.lean";
 
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -25,14 +31,53 @@ pub struct Model {
 
 impl Model {
     pub fn load(project: &Project, prover: Prover, entry: &str) -> Result<Self> {
+        let inputs = match prover {
+            Prover::Lean => {
+                let own = vec![format!("extraction/{entry}"), MANIFEST.into()];
+                [lean_inputs(project), own].concat()
+            }
+            _ => vec![entry.to_owned()],
+        };
+        Self::gather(project, prover, entry, inputs)
+    }
+
+    /// What a mutant of the specification is checked on, in place of `entry`. It has no proofs
+    /// but these two texts and what they import. The generated code stands for all that hax takes from
+    /// [`UNTRANSLATED`].
+    pub(crate) fn for_extraction(
+        project: &Project,
+        entry: &str,
+        attack: String,
+        broken_proof: String,
+    ) -> Result<Self> {
+        let mut inputs = lean_inputs(project);
+        inputs.retain(|name| !Path::new(name).starts_with(UNTRANSLATED));
+        inputs.push("extraction/extract".into());
+        inputs.extend(
+            [&attack, &broken_proof]
+                .map(|text| proof_files(text))
+                .concat(),
+        );
+        let mut model = Self::gather(project, Prover::Lean, entry, inputs)?;
+        let own = [(ATTACK.into(), attack), (BROKEN_PROOF.into(), broken_proof)];
+        model.files.extend(own);
+        Ok(model)
+    }
+
+    fn gather(
+        project: &Project,
+        prover: Prover,
+        entry: &str,
+        mut pending: Vec<String>,
+    ) -> Result<Self> {
         let mut model = Self {
             prover,
             entry: entry.to_owned(),
             files: BTreeMap::new(),
         };
-        let (base, mut pending) = match prover {
-            Prover::Lean => (project.root().to_owned(), lean_inputs(project)),
-            _ => (project.folder(prover), vec![entry.to_owned()]),
+        let base = match prover {
+            Prover::Lean => project.root().to_owned(),
+            _ => project.folder(prover),
         };
         while let Some(name) = pending.pop() {
             if model.files.contains_key(&name) {
@@ -89,6 +134,9 @@ fn includes(prover: Prover, name: &str, text: &str) -> Vec<PathBuf> {
             .into_iter()
             .map(PathBuf::from)
             .collect(),
+        Prover::Lean if name.ends_with(".lean") => {
+            proof_files(text).into_iter().map(PathBuf::from).collect()
+        }
         _ => Vec::new(),
     }
 }
@@ -112,16 +160,26 @@ fn normalise(path: &Path) -> Option<String> {
     Some(parts.join("/"))
 }
 
-/// A theorem depends on the proofs, the extracted code, the allowed axioms, the Rust source, and how
-/// Lean and hax's library are set up.
+pub(crate) fn lean_imports(text: &str) -> Vec<String> {
+    let lines = regex!(r"(?m)^import +(\w[\w.]*)").captures_iter(text);
+    lines.map(|line| line[1].to_owned()).collect()
+}
+
+fn proof_files(importer: &str) -> Vec<String> {
+    let modules = lean_imports(importer).into_iter();
+    modules
+        .filter(|module| module.starts_with("Proofs."))
+        .map(|module| format!("extraction/{}.lean", module.replace('.', "/")))
+        .collect()
+}
+
+/// Every theorem depends on the Rust source, its extraction, the allowed axioms, and how Lean and
+/// hax's library are set up.
 fn lean_inputs(project: &Project) -> Vec<String> {
-    let lean = files::find(&project.folder(Prover::Lean), "lean");
-    let mut inputs: Vec<_> = lean
-        .iter()
-        .map(|name| format!("extraction/{name}"))
-        .collect();
-    inputs.extend(specification_sources(project));
-    inputs.extend([MANIFEST, "extraction/axioms.txt"].map(String::from));
+    let mut inputs = files_in(project, "extraction/prelude", "lean");
+    inputs.extend(files_in(project, "extraction/generated", "lean"));
+    inputs.extend(files_in(project, SPECIFICATION, "rs"));
+    inputs.push("extraction/axioms.txt".into());
     let set_up =
         ["lakefile.toml", "lake-manifest.json", "setup"].map(|it| format!("extraction/{it}"));
     inputs.extend(
@@ -132,11 +190,12 @@ fn lean_inputs(project: &Project) -> Vec<String> {
     inputs
 }
 
-fn specification_sources(project: &Project) -> Vec<String> {
-    let sources = files::find(&project.root().join("spec-hacspec/src"), "rs");
-    sources
+/// As paths in the checkout.
+fn files_in(project: &Project, folder: &str, extension: &str) -> Vec<String> {
+    let names = files::find(&project.root().join(folder), extension);
+    names
         .iter()
-        .map(|name| format!("spec-hacspec/src/{name}"))
+        .map(|name| format!("{folder}/{name}"))
         .collect()
 }
 
@@ -157,12 +216,8 @@ impl Extraction {
 
     /// Source or generated files that were changed, added or removed since hax ran.
     pub fn changed_files(&self, project: &Project) -> Vec<String> {
-        let generated = files::find(&project.root().join("extraction/generated"), "lean");
-        let mut names: Vec<_> = generated
-            .iter()
-            .map(|name| format!("extraction/generated/{name}"))
-            .collect();
-        names.extend(specification_sources(project));
+        let mut names = files_in(project, "extraction/generated", "lean");
+        names.extend(files_in(project, SPECIFICATION, "rs"));
         names.extend(self.files.keys().cloned());
         names.sort();
         names.dedup();

@@ -1,4 +1,5 @@
-//! Broken copies of the models. A claim that no mutant falsifies may hold for no reason at all.
+//! Broken copies of the models and of the specification. A claim that no mutant falsifies may hold
+//! for no reason at all.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,7 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::files::{self, regex};
 use crate::formula;
+use crate::model::SPECIFICATION;
 use crate::runner::Plan;
+use crate::status::share_time;
 use crate::{
     Check, Claim, Error, Ledger, Model, Options, Outcome, Project, Prover, Record, Result, Source,
     Tool, Verdict,
@@ -22,6 +25,34 @@ pub struct Mutant {
     pub kills: Vec<String>,
     #[serde(rename = "edit")]
     pub edits: Vec<Edit>,
+    /// For Lean: the proof that must fail.
+    pub breaks: Option<Proof>,
+    /// For Lean: the file that proves a counterexample to the theorem of each claim in `kills`.
+    pub attack: Option<String>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Proof {
+    /// Relative to Lean's folder.
+    pub file: String,
+    /// As that file spells it.
+    pub theorem: String,
+}
+
+impl Proof {
+    /// The file, as far as the end of this theorem.
+    fn source(&self, project: &Project) -> Result<String> {
+        let path = project.folder(Prover::Lean).join(&self.file);
+        let text = files::read_text(&path)?;
+        let start = regex!(r"(?m)^theorem (\S+)")
+            .captures_iter(&text)
+            .find_map(|found| found.get(1).filter(|name| name.as_str() == self.theorem))
+            .ok_or_else(|| Error::file(&path, format!("it has no theorem {}", self.theorem)))?;
+        let next = regex!(r"\n\n\S").find_at(&text, start.end());
+        Ok(text[..next.map_or(text.len(), |next| next.start())].to_owned())
+    }
 }
 
 /// Replaces every occurrence of a text in one file.
@@ -45,9 +76,13 @@ struct MutantsFile {
 impl Mutant {
     pub fn load_all(project: &Project, prover: Prover) -> Result<Vec<Self>> {
         let path = project.folder(prover).join("mutants.toml");
+        // A project may have only theorems that need no mutant.
+        if prover == Prover::Lean && !path.exists() {
+            return Ok(Vec::new());
+        }
         let mutants = files::read_toml::<MutantsFile>(&path)?.mutant;
         let mut names = BTreeSet::new();
-        for Self { name, kills, .. } in &mutants {
+        for mutant @ Self { name, kills, .. } in &mutants {
             if !regex!(r"^[a-z0-9-]+$").is_match(name) || !names.insert(name) {
                 return Err(Error::file(
                     &path,
@@ -56,6 +91,16 @@ impl Mutant {
             }
             if kills.is_empty() {
                 return Err(Error::file(&path, format!("{name} kills no claim")));
+            }
+            let is_lean = prover == Prover::Lean;
+            if [mutant.breaks.is_some(), mutant.attack.is_some()] != [is_lean; 2] {
+                let cause = "`breaks` and `attack` are for lean, which needs both";
+                return Err(Error::file(&path, format!("{name}: {cause}")));
+            }
+            let is_elsewhere = |edit: &Edit| !edit.file.starts_with(SPECIFICATION);
+            if is_lean && mutant.edits.iter().any(is_elsewhere) {
+                let cause = format!("{name} edits a file outside {SPECIFICATION}");
+                return Err(Error::file(&path, cause));
             }
         }
         Ok(mutants)
@@ -86,10 +131,30 @@ impl Mutant {
         Ok(model)
     }
 
+    /// The files that the verdict on this check depends on, before the edits.
+    fn inputs(&self, project: &Project, check: &Check) -> Result<Model> {
+        match (&self.attack, &self.breaks) {
+            (Some(attack), Some(proof)) => {
+                let attack = files::read_text(&project.folder(check.prover).join(attack))?;
+                Model::for_extraction(project, &check.model, attack, proof.source(project)?)
+            }
+            _ => Model::load(project, check.prover, &check.model),
+        }
+    }
+
     fn broken_model(&self, project: &Project, check: &Check) -> Result<Model> {
         let model = Model::load(project, check.prover, &check.model)?;
+        // Otherwise nothing shows that the proof holds without the bug.
+        if let Some(Proof { file, .. }) = &self.breaks
+            && !model.files.contains_key(&format!("extraction/{file}"))
+        {
+            return Err(Error::Input(format!(
+                "lean mutant {}: {} does not import {file}",
+                self.name, check.model
+            )));
+        }
         let claimed = formula::stated(&model, &check.name);
-        let broken = self.apply(model)?;
+        let broken = self.apply(self.inputs(project, check)?)?;
         if formula::stated(&broken, &check.name) != claimed {
             return Err(Error::Input(format!(
                 "{} mutant {}: it changes {} itself, and not the model",
@@ -179,7 +244,7 @@ pub fn recorded_kills(project: &Project, ledger: &Ledger, prover: Prover) -> Res
         for (claim, check) in mutant.targets(ledger, prover)? {
             let record = Record::load(project, prover, &check.model, Some(&mutant.name))?;
             let hash = hashes.entry(&check.model).or_insert_with(|| {
-                let model = Model::load(project, prover, &check.model);
+                let model = mutant.inputs(project, check);
                 Some(mutant.apply(model.ok()?).ok()?.hash())
             });
             let mut outcome = Outcome::new(claim, check, record.as_ref(), Source::Recorded);
@@ -187,6 +252,7 @@ pub fn recorded_kills(project: &Project, ledger: &Ledger, prover: Prover) -> Res
             kills.push(Kill::new(&mutant, claim, outcome));
         }
     }
+    share_time(kills.iter_mut().map(|kill| &mut kill.outcome));
     Ok(kills)
 }
 
@@ -225,5 +291,7 @@ pub fn run_mutants(
             Outcome::new(claim, check, Some(record), Source::Run),
         ))
     };
-    Ok(cells.into_iter().filter_map(kill).collect())
+    let mut kills: Vec<_> = cells.into_iter().filter_map(kill).collect();
+    share_time(kills.iter_mut().map(|kill| &mut kill.outcome));
+    Ok(kills)
 }

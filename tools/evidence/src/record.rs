@@ -9,7 +9,7 @@ use crate::files::{self, FORMAT_VERSION, regex};
 use crate::formula::covers;
 use crate::job::Job;
 use crate::tool::{Answer, UNKNOWN_VERSION};
-use crate::{Error, Finding, Kind, Origin, Outline, Project, Prover, Result, Trace};
+use crate::{Error, Finding, Origin, Outline, Project, Prover, Result, Trace};
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[non_exhaustive]
@@ -49,8 +49,9 @@ pub struct Recorded {
 }
 
 impl Recorded {
-    pub(crate) fn lacks_witness(&self, kind: Kind) -> bool {
-        kind != Kind::Theorem && self.finding == Finding::Proved && !self.premise_reached
+    /// Lean's witnesses are not generated: they are results of their own.
+    pub(crate) fn lacks_witness(&self, prover: Prover) -> bool {
+        prover != Prover::Lean && self.finding == Finding::Proved && !self.premise_reached
     }
 }
 
@@ -110,7 +111,7 @@ impl Record {
                 name.clone(),
                 Recorded {
                     finding: finding.clone(),
-                    cpu_seconds,
+                    cpu_seconds: job.demands.get(name).map_or(0.0, |_| cpu_seconds),
                     trace,
                     premise_reached: answer.witnessed.contains(name),
                     reached: steps.map(|step| step.name.clone()).collect(),
@@ -121,7 +122,7 @@ impl Record {
             version: FORMAT_VERSION,
             prover: job.tool.prover,
             prover_version: job.tool.version.clone(),
-            build_note: job.tool.build_note.clone(),
+            build_note: answer.build_note.clone().or(job.tool.build_note.clone()),
             model: job.model.entry.clone(),
             mutant: job.mutant.clone(),
             model_hash: job.model.hash(),

@@ -1,6 +1,5 @@
 //! Runs provers side by side, one start per model.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -68,9 +67,9 @@ impl Job {
         );
         record.ok().flatten().is_some_and(|record| {
             record.model_hash == self.model.hash()
-                && self.demands.iter().all(|(name, demand)| {
+                && self.names().iter().all(|name| {
                     let result = record.results.get(name);
-                    result.is_some_and(|result| !result.lacks_witness(demand.kind))
+                    result.is_some_and(|result| !result.lacks_witness(record.prover))
                 })
         })
     }
@@ -100,13 +99,18 @@ impl Plan {
         load: impl FnOnce() -> Result<Model>,
     ) -> Result<()> {
         let (name, demand) = (check.name.clone(), Demand::of(claim));
+        let witness = check.witness.clone().filter(|_| mutant.is_none());
         match self.jobs.iter_mut().find(|job| job.covers(check, mutant)) {
-            Some(job) => drop(job.demands.insert(name, demand)),
+            Some(job) => {
+                job.demands.insert(name, demand);
+                job.witnesses.extend(witness);
+            }
             None => self.jobs.push(Job {
                 tool: tool.clone(),
                 model: load()?,
                 mutant: mutant.map(String::from),
-                demands: BTreeMap::from([(name, demand)]),
+                demands: [(name, demand)].into(),
+                witnesses: witness.into_iter().collect(),
             }),
         }
         Ok(())
@@ -199,7 +203,7 @@ fn run_job(job: &Job, project: &Project, pins: &Assumptions, options: &Options) 
     let ask = |scratch: &Path| {
         let request = Request {
             model: &job.model,
-            names: &job.demands.keys().cloned().collect(),
+            names: &job.names(),
             equivalence: job.demands.values().any(Demand::is_equivalence),
             purpose: match job.mutant {
                 Some(_) => Purpose::Mutant,

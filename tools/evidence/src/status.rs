@@ -9,8 +9,8 @@ use crate::assumptions::Assumptions;
 use crate::formula::covers;
 use crate::runner::Plan;
 use crate::{
-    Check, Claim, Extraction, Ledger, Model, Options, Project, Prover, Record, Result, Tool, Trace,
-    Verdict,
+    Check, Claim, Extraction, Finding, Kind, Ledger, Model, Options, Project, Prover, Record,
+    Result, Tool, Trace, Verdict,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -37,7 +37,7 @@ pub struct Outcome {
     pub model_hash: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub build_note: Option<String>,
-    /// The prover also found the run that is generated from a proved claim's premise.
+    /// The prover also found a run that meets a proved claim's premise.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub premise_reached: bool,
     /// Why the verdict is unknown.
@@ -56,7 +56,17 @@ impl Outcome {
     ) -> Self {
         let result = record.and_then(|record| record.results.get(&check.name));
         let missing = (Verdict::Unknown, Some("no result is recorded".to_owned()));
-        let (verdict, detail) = result.map_or(missing, |result| result.finding.verdict(claim.kind));
+        let (mut verdict, mut detail) =
+            result.map_or(missing, |result| result.finding.verdict(claim.kind));
+        let mut premise_reached = result.is_some_and(|result| result.premise_reached);
+        let is_security = matches!(claim.kind, Kind::Safety | Kind::Equivalence);
+        if check.prover == Prover::Lean && is_security && verdict == Verdict::Holds {
+            detail = witness_fault(check, record);
+            premise_reached = detail.is_none();
+            if !premise_reached {
+                verdict = Verdict::Unknown;
+            }
+        }
         Self {
             prover: check.prover,
             version: record
@@ -72,7 +82,7 @@ impl Outcome {
                 .map(|record| record.model_hash.clone())
                 .unwrap_or_default(),
             build_note: record.and_then(|record| record.build_note.clone()),
-            premise_reached: result.is_some_and(|result| result.premise_reached),
+            premise_reached,
             detail,
             trace: result.and_then(|result| result.trace.clone()),
         }
@@ -93,6 +103,21 @@ impl Outcome {
             None => self.verdict.to_string(),
         }
     }
+}
+
+/// Why the record does not show a run that meets the premises of a security theorem in Lean.
+fn witness_fault(check: &Check, record: Option<&Record>) -> Option<String> {
+    let Some(witness) = &check.witness else {
+        return Some("the ledger names no witness for it".into());
+    };
+    let result = record.and_then(|record| record.results.get(witness));
+    let fault = match result.map(|result| &result.finding) {
+        Some(Finding::TraceFound) => return None,
+        Some(Finding::Proved) => "it does not say that a run exists",
+        Some(Finding::Unknown(reason)) => reason,
+        None => "no result is recorded",
+    };
+    Some(format!("its witness {witness}: {fault}"))
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -188,6 +213,7 @@ pub fn recorded(project: &Project, claims: &[&Claim]) -> Result<Vec<Status>> {
         }
         statuses.push(Status::new(claim, results));
     }
+    share_time(statuses.iter_mut().flat_map(|status| &mut status.results));
     Ok(statuses)
 }
 
@@ -241,12 +267,7 @@ pub fn prove(
         statuses.push(Status::new(claim, results.collect()));
     }
     statuses.retain(|status| !(options.only_stale && status.results.is_empty()));
-    share_time(
-        statuses
-            .iter_mut()
-            .flat_map(|status| &mut status.results)
-            .collect(),
-    );
+    share_time(statuses.iter_mut().flat_map(|status| &mut status.results));
     let unlisted = runs
         .records()
         .flat_map(|record| unlisted(ledger, record))
@@ -270,8 +291,9 @@ fn load_current(project: &Project, check: &Check) -> Result<Model> {
 }
 
 /// Claims that share one lemma split its time, so that all results add up to the run.
-fn share_time(mut results: Vec<&mut Outcome>) {
-    let key = |result: &Outcome| (result.prover, result.model.clone(), result.name.clone());
+pub(crate) fn share_time<'a>(results: impl Iterator<Item = &'a mut Outcome>) {
+    let mut results: Vec<_> = results.collect();
+    let key = |result: &Outcome| (result.model_hash.clone(), result.name.clone());
     let mut sharers = BTreeMap::<_, f64>::new();
     for result in &results {
         *sharers.entry(key(result)).or_default() += 1.0;

@@ -16,6 +16,19 @@ pub fn ask(job: &Job, request: &Request, pins: &Assumptions) -> Result<Answer> {
         return Ok(Answer::unknown(request.names, &reason));
     }
     let mut answer = job.tool.ask(request)?;
+    if prover == Prover::Lean {
+        // That something exists is a theorem like any other, if the claim is not about runs.
+        for (name, finding) in &mut answer.findings {
+            let kind = job.demands.get(name).map(|demand| demand.kind);
+            if kind == Some(Kind::Theorem)
+                && *finding == Finding::TraceFound
+                && job.mutant.is_none()
+            {
+                *finding = Finding::Proved;
+            }
+        }
+        return Ok(answer);
+    }
     // Tamarin's own list would show a restriction that the search of the text missed.
     let is_seen = |name: &&String| made.iter().any(|text| text.contains(*name));
     if prover == Prover::Tamarin

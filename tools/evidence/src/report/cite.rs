@@ -101,9 +101,14 @@ fn sentence(ledger: &Ledger, claim: &Claim, status: &Status) -> String {
             if patched { ", in a patched build," } else { "" }
         )
     };
+    // Beside the provers of the models, Lean gets a sentence of its own.
+    let on_code = status
+        .result(Prover::Lean)
+        .filter(|_| status.results.len() > 1);
     let tools = status
         .results
         .iter()
+        .filter(|result| on_code.is_none() || result.prover != Prover::Lean)
         .map(tool)
         .collect::<Vec<_>>()
         .join(" and ");
@@ -127,6 +132,17 @@ fn sentence(ledger: &Ledger, claim: &Claim, status: &Status) -> String {
         ),
     };
     text += &claim.statement;
+    if let Some(result) = on_code {
+        text += &format!(
+            " {} {} of the code that hax extracted from an executable specification, run on symbolic terms.",
+            tool(result),
+            if claim.expects_trace() {
+                "checked such a run"
+            } else {
+                "proved the same"
+            }
+        );
+    }
     if let Some(powers) = claim
         .attacker
         .as_ref()

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use crate::report::Revision;
 use crate::{
-    Claim, Extraction, Kill, Kind, Ledger, Model, Mutant, Project, Prover, Result, Status,
-    recorded, recorded_kills,
+    Claim, Extraction, Kill, Ledger, Model, Mutant, Project, Prover, Result, Status, recorded,
+    recorded_kills,
 };
 
 pub struct Evidence {
@@ -29,7 +29,7 @@ impl Evidence {
     pub fn load(project: &Project, revision: Option<Revision>) -> Result<Self> {
         let ledger = project.ledger()?;
         let (mut mutants, mut kills) = (Vec::new(), Vec::new());
-        for prover in Prover::SYMBOLIC {
+        for prover in Prover::ALL {
             mutants.extend(
                 Mutant::load_all(project, prover)?
                     .into_iter()
@@ -64,10 +64,7 @@ impl Evidence {
                 .trim_end_matches(".md")
                 .to_owned()
         };
-        let has_theorems = ledger
-            .claims
-            .iter()
-            .any(|claim| claim.kind == Kind::Theorem);
+        let has_theorems = ledger.uses(Prover::Lean);
         Ok(Self {
             statuses: recorded(project, &ledger.select("*")?)?,
             notes: project

@@ -1,6 +1,7 @@
 //! The provers: finding them, starting them and reading what they say.
 
 mod lean;
+mod planted;
 mod proverif;
 mod tamarin;
 
@@ -91,6 +92,8 @@ pub(crate) struct Answer {
     pub traces: BTreeMap<String, Trace>,
     pub outline: Outline,
     pub command: String,
+    /// In place of the prover's own, if another tool took part.
+    pub build_note: Option<String>,
     pub cpu_seconds: f64,
     pub peak_mib: u64,
     /// Why the prover could not be run at all. That says nothing about any claim.
@@ -120,14 +123,24 @@ impl Answer {
         command: &mut Command,
         request: &Request,
     ) -> std::result::Result<String, Untrusted> {
-        let finished = run(command, request.scratch, request.limits)
-            .map_err(|error| self.error.insert(error).to_string())?;
-        self.cpu_seconds += finished.cpu_seconds;
-        self.peak_mib = self.peak_mib.max(finished.peak_mib);
+        let finished = self.attempt(command, request)?;
         finished
             .stopped
             .or(finished.crashed)
             .map_or(Ok(finished.output), Err)
+    }
+
+    /// Runs one command, which may fail.
+    fn attempt(
+        &mut self,
+        command: &mut Command,
+        request: &Request,
+    ) -> std::result::Result<kemtls_process::Finished, Untrusted> {
+        let finished = run(command, request.scratch, request.limits)
+            .map_err(|error| self.error.insert(error).to_string())?;
+        self.cpu_seconds += finished.cpu_seconds;
+        self.peak_mib = self.peak_mib.max(finished.peak_mib);
+        Ok(finished)
     }
 }
 
@@ -175,6 +188,14 @@ impl Tool {
         })
     }
 
+    /// The prover, if all that its mutants need is installed too.
+    pub fn find_for_mutants(project: &Project, prover: Prover) -> Result<Self> {
+        if prover == Prover::Lean && which::which("cargo-hax").is_err() {
+            return Err(Error::MissingHax);
+        }
+        Self::find(project, prover)
+    }
+
     /// Every requested name gets a finding, which is unknown unless the prover clearly gave another.
     /// A family's stands for its first member, until `vetting` has compared them.
     pub(crate) fn ask(&self, request: &Request) -> Result<Answer> {
@@ -182,6 +203,9 @@ impl Tool {
         let outcome = match self.prover {
             Prover::Tamarin => tamarin::run(self, request, &mut answer),
             Prover::ProVerif => proverif::run(self, request, &mut answer),
+            Prover::Lean if request.purpose == Purpose::Mutant => {
+                planted::run(self, request, &mut answer)
+            }
             Prover::Lean => lean::run(self, request, &mut answer),
         };
         if let Some(error) = answer.error {

@@ -28,6 +28,7 @@ pub fn traces(id: &str) -> Vec<Trace> {
     status
         .results
         .into_iter()
+        .filter(|result| result.prover != kemtls_evidence::Prover::Lean)
         .map(|result| result.trace.unwrap())
         .collect()
 }

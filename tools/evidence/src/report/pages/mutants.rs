@@ -17,7 +17,9 @@ pub fn render(page: &Page) -> String {
         h1 { "Mutants" }
         p {
             "A claim could hold only because the model is wrong. So each one is also run on broken models, or against a "
-            "stronger attacker, where the prover must find an attack. A blank cell was not run."
+            "stronger attacker, where the prover must find an attack. A blank cell was not run. "
+            "Lean's mutants are bugs in the Rust specification. Each breaks a proof, and has a checked counterexample to the claim's "
+            "theorem, which covers all variants at once."
         }
         ul.inline { @for name in &names { li { a href={ "#" (name) } { code { (name) } } } } }
         @for name in names { (mutant(page, name)) }
@@ -42,11 +44,11 @@ fn mutant(page: &Page, name: &str) -> Markup {
         h2 id=(name) { code { (name) } }
         @for description in distinct(versions.iter().map(|(_, mutant)| &mutant.description)) { p { (description) } }
         div.scroll { table {
-            tr { th { "claim" } @for prover in Prover::SYMBOLIC { th { (prover_name(prover)) } } }
+            tr { th { "claim" } @for prover in Prover::ALL { th { (prover_name(prover)) } } }
             @for claim in distinct(kills.iter().map(|kill| &kill.claim)) {
                 tr {
                     td { (page.claim_link(claim)) }
-                    @for prover in Prover::SYMBOLIC {
+                    @for prover in Prover::ALL {
                         @let kill = kills.iter().find(|kill| (&kill.claim, kill.outcome.prover) == (claim, prover));
                         td { @if let Some(kill) = kill { (badge(verdict(&kill.outcome, Verdict::Attack, Kind::Safety))) } }
                     }
@@ -58,7 +60,7 @@ fn mutant(page: &Page, name: &str) -> Markup {
             @for (prover, mutant) in versions {
                 @for edit in &mutant.edits {
                     figure {
-                        figcaption { "models/" (prover) "/" (edit.file) }
+                        figcaption { @if *prover != Prover::Lean { "models/" (prover) "/" } (edit.file) }
                         pre { del { (edit.find) } "\n" ins { (edit.replace) } }
                     }
                 }

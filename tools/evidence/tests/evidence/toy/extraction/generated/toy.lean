@@ -1,0 +1,1 @@
+def secret : Nat := 7

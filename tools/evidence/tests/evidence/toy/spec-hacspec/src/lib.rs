@@ -1,0 +1,1 @@
+pub const SECRET: u8 = 7;
