@@ -91,11 +91,13 @@ theorem application_secrecy (trace : Reachable w) (last : stageOf label = .main)
 
 /-! ## fs: once the session has finished, unless the peer's key was revealed before -/
 
-/-- A key needs the ephemeral secret. One from the Main secret needs the long-term keys as well. -/
+/-- A key needs the ephemeral secret, and the server's key as well once SSs is mixed in. One from the Main secret needs
+each long-term key in use. -/
 def StaysSecret (w : World) (role : Role) (client : ClientRun) (server : ServerRun) (handshake : Handshake) : Prop :=
   ∀ later label key, Later w later → Holds role (byRole client.outputs server.outputs role) label key →
     Learns later key →
-    (stageOf label ≠ .early → handshake.LostEphemeral later) ∧
+    (stageOf label ≠ .early → handshake.LostEphemeral later ∧
+      ((stageOf label = .handshake → client.UsesStoredKey) → ∀ name, server.Is name → later.Corrupt name)) ∧
     (stageOf label = .main → LostEverything later client server handshake)
 
 theorem Confirmed.staysSecret {role handshake} (trace : Reachable w)

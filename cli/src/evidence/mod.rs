@@ -1,6 +1,7 @@
 //! Claims, proofs and mutants.
 
 mod check;
+mod compromise;
 mod git;
 mod home;
 mod print;
@@ -27,6 +28,8 @@ pub enum Command {
         #[command(flatten)]
         common: Common,
     },
+    /// List the minimal sets of revealed keys that break each secrecy and authentication property
+    Compromise(compromise::Compromise),
     /// Run the provers on claims
     Prove {
         /// A glob over claim ids, such as 'pdk/*'
@@ -189,6 +192,7 @@ pub fn run(command: Command) -> Outcome {
                 &project.ledger()?.select(&pattern)?,
             )?)
         }
+        Command::Compromise(arguments) => compromise::run(&arguments),
         Command::Prove {
             pattern,
             running,

@@ -1,6 +1,7 @@
 //! The project as a whole: its evidence commands, its notes, its manual and its layout.
 
 mod circles;
+mod compromise;
 mod evidence;
 mod layout;
 mod manual;

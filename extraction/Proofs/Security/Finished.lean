@@ -46,7 +46,8 @@ structure Confirmed (role : Role) (outputs : List (Output Term)) (client : Clien
     (handshake : Handshake) : Prop where
   agreement : Agreement (peerOf role) client server handshake
   ephemeral : ∀ {later label key}, Holds role outputs label key → stageOf label ≠ .early → Broken later key →
-    handshake.LostEphemeral later
+    handshake.LostEphemeral later ∧
+    ((stageOf label = .handshake → client.UsesStoredKey) → ∀ name, server.Is name → later.Corrupt name)
   everything : ∀ {later label key}, Holds role outputs label key → stageOf label = .main → Broken later key →
     LostEverything later client server handshake
 
@@ -89,7 +90,9 @@ theorem client_confirmed (sound : Sound w) (running : client ∈ w.clients) (fin
   · intro _ _ same
     cases connected.symm.trans same
     exact exported ▸ vouched.exporter rfl
-  · exact fun holds late broken => both.ephemeral (.inl (broken_story log holds late broken).inputs.2.1)
+  · intro _ _ _ holds late broken
+    have known := broken_story log holds late broken
+    exact ⟨both.ephemeral (.inl known.inputs.2.1), fun mixed _ is => both.serverKey mixed is (.inl known)⟩
   · exact fun holds last broken => both.everything (last ▸ broken_story log holds (by simp only [last]; decide) broken)
 
 theorem server_confirmed (sound : Sound w) (running : server ∈ w.servers) (finished : server.Finished)
@@ -121,7 +124,9 @@ theorem server_confirmed (sound : Sound w) (running : server ∈ w.servers) (fin
     · exact .inr copied
   · exact ⟨_, Verified.message verified ▸ mem_sent.2 ⟨_, given⟩, Verified.message verified ▸ verified.read⟩
   · exact fun _ holds => (holds.planned log).1 ▸ vouched.key
-  · exact fun holds late broken => both.ephemeral (.inr (broken_story log holds late broken).inputs.2.1)
+  · intro _ _ _ holds late broken
+    have known := broken_story log holds late broken
+    exact ⟨both.ephemeral (.inr known.inputs.2.1), fun mixed _ is => both.serverKey mixed is (.inr known)⟩
   · exact fun holds last broken =>
       both.everything (both.main ▸ last ▸ broken_story log holds (by simp only [last]; decide) broken)
 

@@ -58,6 +58,16 @@ theorem negotiated : choices ours = choices theirs := by
 
 theorem pdk : ours.stored_key_accepted = theirs.stored_key_accepted := congrArg (·.2.2.1) both.negotiated
 
+theorem inputs : our.early = their.early ∧ (ours.stored_key_accepted = false → our.middle = their.middle) := by
+  have next {suite suite' secret secret' input input'}
+      (same : next_secret.fn symbolic suite secret input = next_secret.fn symbolic suite' secret' input') :
+      secret = secret' ∧ input = input' := (Term.extract.inj same).imp_left fun salt => (Term.expand.inj salt).1
+  have authenticated := (next both.main).1
+  cases pdk : ours.stored_key_accepted <;>
+    simp only [Story.authenticated, ← both.pdk, pdk, if_true, Bool.false_eq_true, if_false] at authenticated
+  · exact ⟨(Term.extract.inj (next (next authenticated).1).1).2, fun _ => (next authenticated).2⟩
+  · exact ⟨(Term.extract.inj (next authenticated).1).2, (absurd · (by decide))⟩
+
 theorem chain {own} (authenticated : theirs.client_authenticated) (present : client.config.identity = .Some own) :
     theirs.peer_chain = own.chain := by
   obtain ⟨ownLast, -⟩ := (if_pos (both.authenticated ▸ authenticated)).mp both.clientSettled.2.2.2
@@ -83,7 +93,7 @@ theorem clientName : client.Is name ↔ server.Names name := by
 /-- The server is `own`, whose key locks SSs. The client names `own`, unless it stored a copy of that key under a
 corrupt name and sent no name. -/
 theorem serverName (names : client.Names name) :
-    ∃ own, server.Is own ∧ Locked (.longTerm own) (storySecret our ours .main) ∧
+    ∃ own, server.Is own ∧ Locked (.longTerm own) (if ours.stored_key_accepted then our.early else our.middle) ∧
     (name = own ∨ client.UsesStoredKey ∧ client.config.by_address ∧ w.Corrupt name) := by
   have greeted := both.serverSettled.1
   have early := greeted.early
@@ -93,17 +103,37 @@ theorem serverName (names : client.Names name) :
     have head := (both.clientSettled.2.2.1 pdk).1
     rw [both.same.2.2.2, early.2, chain] at head
     obtain ⟨rfl, ⟨⟩⟩ := chainOf_injective.1 (Option.some.inj head)
-    exact ⟨own, ⟨_, both.serverSession, greeted.key⟩, fun _ known => locked _ (known.inputs.2.2.1 (by decide) pdk),
+    exact ⟨own, ⟨_, both.serverSession, greeted.key⟩, locked,
       .inl rfl⟩
   · obtain ⟨-, -, -, _, _, _, offers, -⟩ := both.clientSettled.1
     obtain ⟨own, _, rfl, present, isKey, locked, named⟩ :=
       opens_with both.serverSound both.clientSound.profile (both.same.1 ▸ offers) early
-    refine ⟨own, ⟨_, both.serverSession, greeted.key⟩, fun _ known => locked _ (both.main ▸ known).inputs.1, ?_⟩
+    refine ⟨own, ⟨_, both.serverSession, greeted.key⟩, by rw [if_pos rfl, both.inputs.1]; exact locked, ?_⟩
     cases address : client.config.by_address
     · exact .inl (Term.number.inj (names.symm.trans (named address)))
     · obtain same | ⟨corrupt, -⟩ := (both.clientSound.named names).stored _ present
       · exact .inl (by simpa [isKey, eq_comm] using same)
       · exact .inr ⟨⟨_, both.clientSession, pdk⟩, rfl, corrupt⟩
+
+/-- From the stage that mixes SSs in, the secrets of both need the server's key. -/
+theorem serverKey {stage} (mixed : stage = .handshake → client.UsesStoredKey) (is : server.Is name)
+    (known : Public later (storySecret our ours stage) ∨ Public later (storySecret their theirs stage)) :
+    later.Corrupt name := by
+  have inputs : Public later our.early ∧ (ours.stored_key_accepted = false → Public later our.middle) := by
+    have past (full : ours.stored_key_accepted = false) : stage ≠ .handshake := fun first => by
+      obtain ⟨_, current, pdk⟩ := mixed first
+      simp [Option.mem_unique both.clientSession current, pdk] at full
+    obtain known | known := known
+    · exact ⟨known.inputs.1, fun full => known.inputs.2.2.1 (past full) full⟩
+    · exact ⟨both.inputs.1 ▸ known.inputs.1, fun full =>
+        both.inputs.2 full ▸ known.inputs.2.2.1 (past full) (both.pdk ▸ full)⟩
+  obtain ⟨_, setup⟩ := both.clientSound.setup
+  obtain ⟨⟨_, current, key⟩, own, ⟨_, current', key'⟩, locked, -⟩ := And.intro is (both.serverName setup.name)
+  cases Option.mem_unique current current'
+  cases key.symm.trans key'
+  cases pdk : ours.stored_key_accepted <;> rw [pdk] at locked
+  · exact locked _ (inputs.2 pdk)
+  · exact locked _ inputs.1
 
 /-- Both hold the secret of the server's encapsulation to the client's own key share. -/
 theorem ephemeral {transcript} (known : Public later our.SSe ∨ Public later their.SSe) :
@@ -121,13 +151,7 @@ theorem ephemeral {transcript} (known : Public later our.SSe ∨ Public later th
 theorem everything {transcript} (known : Public later (storySecret our ours .main)) :
     LostEverything later client server ⟨transcript, our.hello, our.answer⟩ where
   ephemeral := both.ephemeral (.inl known.inputs.2.1)
-  server name := by
-    rintro ⟨_, current, key⟩
-    obtain ⟨_, setup⟩ := both.clientSound.setup
-    obtain ⟨own, ⟨_, current', key'⟩, locked, -⟩ := both.serverName setup.name
-    cases Option.mem_unique current current'
-    cases key.symm.trans key'
-    exact locked _ known
+  server _ is := both.serverKey (stage := .main) (absurd · (by decide)) is (.inl known)
   client name := by
     rintro ⟨_, current, authenticated, present⟩
     cases Option.mem_unique both.clientSession current

@@ -1,3 +1,4 @@
+import Proofs.Traces.Compromise
 import Proofs.Traces.EarlyData
 import Proofs.Traces.Eavesdropping
 import Proofs.Traces.Impersonation

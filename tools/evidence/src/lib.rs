@@ -8,6 +8,7 @@
 mod assumptions;
 mod audit;
 mod check;
+mod compromise;
 mod error;
 mod files;
 mod formula;
@@ -31,6 +32,7 @@ mod vetting;
 
 pub use audit::{Support, audit};
 pub use check::{Checked, check};
+pub use compromise::{MinimalSet, Property, Reveal, compromise};
 pub use error::{Error, Result};
 pub use kemtls_process::Limits;
 pub use ledger::{Check, Claim, Kind, Ledger, VARIANTS, Verdict};

@@ -82,6 +82,10 @@ impl Project {
         }
     }
 
+    pub(crate) fn compromise_table(&self) -> PathBuf {
+        self.ledger.with_file_name("compromise.toml")
+    }
+
     /// The folder that the ledger's model names are relative to.
     pub fn folder(&self, prover: Prover) -> PathBuf {
         match prover {

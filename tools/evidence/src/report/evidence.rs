@@ -13,6 +13,8 @@ pub struct Evidence {
     statuses: Vec<Status>,
     pub mutants: Vec<(Prover, Mutant)>,
     pub kills: Vec<Kill>,
+    /// By variant.
+    pub compromise: BTreeMap<&'static str, Vec<crate::Property>>,
     /// The files of each model, by prover and entry file, as paths in the checkout.
     models: BTreeMap<(Prover, String), Vec<String>>,
     /// Models, proofs and the specification, by path in the checkout.
@@ -75,6 +77,9 @@ impl Evidence {
             extraction: has_theorems
                 .then(|| Extraction::load(project))
                 .transpose()?,
+            compromise: (crate::VARIANTS.into_iter())
+                .map(|variant| Ok((variant, crate::Property::load(project, &ledger, variant)?)))
+                .collect::<Result<_>>()?,
             problems: crate::audit(project, &ledger)?,
             ledger,
             mutants,

@@ -1,6 +1,7 @@
 //! The static site. It has no script and loads nothing from elsewhere.
 
 mod claim;
+mod compromise;
 mod index;
 mod mutants;
 mod notes;

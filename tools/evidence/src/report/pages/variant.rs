@@ -19,6 +19,7 @@ pub fn render(page: &Page, variant: &str, flow: Option<&Flow>) -> String {
             Some(flow) => (handshake(variant, flow)),
             None => p { "The four variants running together, on shared keys. Theorems about the whole specification are here too." },
         }
+        (super::compromise::table(page, variant))
         @for topic in distinct(claims.iter().map(|(claim, _)| &claim.topic)) {
             h2 { (topic) }
             @for (claim, status) in claims.iter().filter(|(claim, _)| claim.topic == *topic) {
