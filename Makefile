@@ -6,6 +6,7 @@ KEMTLS := target/release/kemtls
 # Every claim that the installed tools can check, then the differential test, in one summary.
 check: build
 	@extraction/setup
+	@extraction/check-base
 	@$(KEMTLS) check
 
 test: setup
