@@ -40,10 +40,9 @@ pub fn run(tool: &Tool, request: &Request, answer: &mut Answer) -> Result<(), Un
     });
 
     let imports = [ATTACK, BROKEN_PROOF].map(|name| lean_imports(file(name)));
-    answer.execute(
-        lake(tool, &folder)?.arg("build").args(imports.concat()),
-        request,
-    )?;
+    for targets in [vec!["Generated".to_owned()], imports.concat()] {
+        answer.execute(lake(tool, &folder)?.arg("build").args(targets), request)?;
+    }
     let check = |name: &str, flags: &[&str]| {
         let mut command = lake(tool, &folder)?;
         command.args(["env", "lean"]).args(flags);
