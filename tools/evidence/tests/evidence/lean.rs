@@ -2,11 +2,12 @@
 
 use std::fs;
 use std::os::unix::fs::symlink;
+use std::path::Path;
 
 use kemtls_evidence::{Kill, Options, Prover, Tool, Verdict, run_mutants};
 
 use crate::provers::{assert_unknown, run};
-use crate::{LEDGER, Toy, assert_mentions, checkout};
+use crate::{LEDGER, Toy, assert_mentions, checkout, copy_folder};
 
 const PROOFS: &str = "extraction/Proofs/Toy.lean";
 const ATTACK: &str = "extraction/attacks/zero.lean";
@@ -15,7 +16,10 @@ const WITNESS: &str = ", witness = 'honest_run'";
 
 fn toy() -> Toy {
     let theorems = [("honest_run", ""), ("secrecy", WITNESS), ("replay", "")];
-    theorems.iter().fold(Toy::new(), |toy, (name, witness)| {
+    let toy = Toy::new();
+    let lean = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/evidence/toy-lean");
+    copy_folder(&lean, &toy.path(""));
+    theorems.iter().fold(toy, |toy, (name, witness)| {
         let query = format!("query = \"{name}\" }}");
         let entry = format!("lean = {{ model = 'Proofs/Toy.lean', theorem = '{name}'{witness} }}");
         toy.edit(LEDGER, &query, &format!("{query}\n{entry}"))
