@@ -9,7 +9,8 @@ check: build
 	@extraction/check-base
 	@$(KEMTLS) check
 
-test: setup
+test:
+	@scripts/setup test
 	@scripts/test
 
 # docs/testing.md says where the data comes from.

@@ -4,12 +4,13 @@ use std::path::Path;
 use std::process::Command;
 
 /// What a verdict or its wording depends on.
-const EVIDENCE: [&str; 6] = [
+const EVIDENCE: [&str; 7] = [
     "models",
     "extraction",
     "spec-hacspec",
     "proofs-notes/assumptions.toml",
     "proofs-notes/claims.toml",
+    "proofs-notes/profile.md",
     "proofs-notes/results",
 ];
 
@@ -30,7 +31,8 @@ pub fn head(root: &Path) -> Option<(String, Option<String>, bool)> {
     };
     let head = git(&["log", "-1", "--no-show-signature", "--format=%H %cs"])?;
     let (commit, date) = head.split_once(' ')?;
-    let changes = git(&[&["status", "--porcelain", "--"], EVIDENCE.as_slice()].concat())?;
+    let status = ["status", "--porcelain", "--untracked-files=normal", "--"];
+    let changes = git(&[status.as_slice(), &EVIDENCE].concat())?;
     Some((
         commit.to_owned(),
         Some(date.to_owned()),

@@ -1,6 +1,7 @@
 //! Where the evidence comes from: the checkout, or else the copy built into this program.
 
 use std::path::Path;
+use std::process::Command;
 use std::{fs, io};
 
 use kemtls_evidence::Project;
@@ -51,6 +52,48 @@ impl Home {
             ))),
             None => Ok(()),
         }
+    }
+
+    /// The evidence as a commit has it, whatever the working tree holds. `None` if there is no such
+    /// commit here.
+    pub fn at_commit(&self, commit: &str) -> Result<Option<Self>, Failure> {
+        let failed = |cause| Failure::input(format!("cannot read commit {commit}: {cause}"));
+        let folder = Folder::new().map_err(failed)?;
+        let tree = folder.path().join("tree");
+        fs::create_dir(&tree).map_err(failed)?;
+        if self.unpacked.is_none() && self.project.root().join(".git").exists() {
+            // With an index of its own, git leaves the user's alone.
+            let git = |arguments: &[&str]| {
+                let output = Command::new("git")
+                    .args(["-c", "core.autocrlf=false", "-c", "core.symlinks=false"])
+                    .args(["-c", "core.sparseCheckout=false", "--no-replace-objects"])
+                    .arg("--work-tree")
+                    .arg(&tree)
+                    .args(arguments)
+                    .env("GIT_INDEX_FILE", folder.path().join("index"))
+                    .current_dir(self.project.root())
+                    .output();
+                output.map_err(|cause| Failure::missing_tool(format!("cannot run git: {cause}")))
+            };
+            if git(&["cat-file", "-t", "--end-of-options", commit])?.stdout != b"commit\n" {
+                return Ok(None);
+            }
+            for arguments in [["read-tree", commit], ["checkout-index", "--all"]] {
+                let output = git(&arguments)?;
+                if !output.status.success() {
+                    let cause = String::from_utf8_lossy(&output.stderr);
+                    return Err(failed(io::Error::other(cause.trim())));
+                }
+            }
+        } else if REVISION.is_some_and(|(built_in, _, modified)| built_in == commit && !modified) {
+            unpack(&tree).map_err(failed)?;
+        } else {
+            return Ok(None);
+        }
+        Ok(Some(Self {
+            project: Project::at(&tree)?,
+            unpacked: Some(folder),
+        }))
     }
 
     pub fn revision(&self) -> Option<Revision> {

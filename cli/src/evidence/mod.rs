@@ -1,6 +1,7 @@
 //! Claims, proofs and mutants.
 
 mod check;
+mod cite;
 mod compromise;
 mod git;
 mod home;
@@ -77,8 +78,8 @@ pub enum Command {
     },
     /// Build the static site of claims, traces and notes
     Report(publish::Report),
-    /// Print references to claims, pinned to the commit and the models' hashes
-    Cite(publish::Cite),
+    /// Print references to claims, pinned to the commit, or check those in a document
+    Cite(cite::Cite),
 }
 
 #[derive(clap::Args)]
@@ -215,7 +216,7 @@ pub fn run(command: Command) -> Outcome {
             }
         }
         Command::Report(arguments) => publish::report(&arguments),
-        Command::Cite(arguments) => publish::cite(&arguments),
+        Command::Cite(arguments) => cite::run(&arguments),
     }
 }
 

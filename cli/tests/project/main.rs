@@ -1,6 +1,7 @@
 //! The project as a whole: its evidence commands, its notes, its manual and its layout.
 
 mod circles;
+mod citing;
 mod compromise;
 mod evidence;
 mod layout;
@@ -8,6 +9,7 @@ mod manual;
 mod notes;
 mod publishing;
 mod robustness;
+mod verifying;
 
 use std::fs;
 use std::io::Write;
@@ -90,6 +92,16 @@ fn kemtls(folder: &Path, arguments: &[&str]) -> Output {
             .args(arguments)
             .current_dir(folder)
             .env("PATH", installed.path()),
+    )
+}
+
+/// With git on PATH, unlike `kemtls`.
+fn cite(copy: &Exported, arguments: &[&str]) -> Output {
+    Output::of(
+        Command::new(env!("CARGO_BIN_EXE_kemtls"))
+            .arg("cite")
+            .args(arguments)
+            .current_dir(copy.root()),
     )
 }
 

@@ -1,26 +1,15 @@
-//! `report` and `cite`.
+//! `report`, and text that must stay text wherever it is published.
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
 use kemtls_evidence::Project;
 
-use crate::{Exported, Output, assert_printable, kemtls};
+use crate::{Exported, assert_printable, cite, kemtls};
 
 const HOSTILE: &str = r#"<script>alert(1)</script> & 100% {sure} "quoted""#;
 
-/// With git on PATH, unlike `kemtls`.
-fn cite(copy: &Exported, arguments: &[&str]) -> Output {
-    Output::of(
-        Command::new(env!("CARGO_BIN_EXE_kemtls"))
-            .arg("cite")
-            .args(arguments)
-            .current_dir(copy.root()),
-    )
-}
-
-fn with_hostile_statement() -> Exported {
+pub fn with_hostile_statement() -> Exported {
     let copy = Exported::new();
     let checks = "tamarin = { model = 'pdk/main.spthy', lemma = 'honest_run' }\nproverif = { model = 'pdk/main.pv', query = 'honest_run' }";
     let entry = format!(
@@ -32,106 +21,6 @@ fn with_hostile_statement() -> Exported {
         &format!("\n{HOSTILE} [link](javascript:alert(1))\n"),
     );
     copy
-}
-
-#[test]
-fn a_reference_is_pinned_and_says_what_was_proved() {
-    let copy = with_hostile_statement();
-    cite(&copy, &["pdk/forward-secrecy"]).assert_fails(1, "no git commit");
-    let head = copy.commit();
-    let claim =
-        &kemtls(&copy.root(), &["claims", "pdk/forward-secrecy", "--json"]).json()["claims"][0];
-    for format in ["bibtex", "kramdown-rfc", "xml2rfc"] {
-        let reference = cite(&copy, &["pdk/forward-secrecy", "--format", format]).stdout;
-        let [statement, hash] = [&claim["statement"], &claim["results"][0]["model_hash"]]
-            .map(|value| value.as_str().unwrap());
-        for part in [
-            &head,
-            statement,
-            hash,
-            "symbolic model",
-            "draft-celi-wiggers-tls-authkem-08",
-            "Attacker: ",
-        ] {
-            assert!(reference.contains(part), "{part} is not in {reference}");
-        }
-    }
-    assert!(
-        cite(&copy, &["all/early-data-replay"])
-            .stdout
-            .contains("found this attack")
-    );
-    assert!(
-        cite(&copy, &["pdk/hostile"])
-            .stdout
-            .contains(r"\& 100\% \textbraceleft{}sure")
-    );
-    assert!(
-        cite(&copy, &["pdk/hostile", "--format", "xml2rfc"])
-            .stdout
-            .contains("&lt;script&gt;")
-    );
-    assert!(
-        cite(&copy, &["pdk/hostile", "--format", "kramdown-rfc"])
-            .stdout
-            .contains(r#"\\{sure\\} \"quoted\""#)
-    );
-}
-
-#[test]
-fn an_uncommitted_stale_or_unknown_result_is_not_cited() {
-    let copy = Exported::new();
-    copy.commit();
-    cite(&copy, &["pdk/no-such-claim"]).assert_fails(2, "no claim matches");
-    copy.append("proofs-notes/claims.toml", "# reworded\n");
-    cite(&copy, &["pdk/honest-run"]).assert_fails(1, "uncommitted changes");
-
-    copy.append("models/proverif/pdk/main.pv", "(* edited *)\n");
-    fs::remove_file(copy.root().join("proofs-notes/results/tamarin/kemtls.json")).unwrap();
-    copy.commit();
-    cite(&copy, &["kemtls/honest-run"]).assert_fails(1, "unknown");
-    let refused = cite(&copy, &["all/honest-run", "pdk/honest-run"]);
-    refused.assert_fails(1, "stale");
-    assert_eq!(refused.stdout, "");
-}
-
-#[test]
-fn a_proof_is_not_cited_without_its_witness_and_its_mutants() {
-    let copy = Exported::new();
-    copy.append("models/proverif/all/both-roles.pv", "(* edited *)\n");
-    let kill = "proofs-notes/results/tamarin/mutants/no-sse/pdk.json";
-    fs::remove_file(copy.root().join(kill)).unwrap();
-    copy.commit();
-    cite(&copy, &["all/forward-secrecy"]).assert_fails(1, "for its witness all/honest-run");
-    cite(&copy, &["pdk/forward-secrecy"]).assert_fails(1, "mutant no-sse should falsify");
-    assert_eq!(cite(&copy, &["kemtls/forward-secrecy"]).status, 0);
-}
-
-#[test]
-fn no_model_is_cited_as_the_drafts_while_the_tie_fails() {
-    let copy = Exported::new();
-    copy.append("models/proverif/tie/retry.pv", "(* edited *)\n");
-    copy.commit();
-    cite(&copy, &["kemtls/forward-secrecy"]).assert_fails(1, "since the tie fails");
-    cite(&copy, &["kemtls/forward-secrecy"])
-        .assert_fails(1, "not what the specification generates");
-    assert_eq!(cite(&copy, &["all/spec-labels-distinct"]).status, 0);
-
-    let unproved = Exported::new();
-    let record = "proofs-notes/results/proverif/tie/retry.json";
-    fs::remove_file(unproved.root().join(record)).unwrap();
-    unproved.commit();
-    cite(&unproved, &["kemtls/forward-secrecy"]).assert_fails(1, "since the tie fails");
-}
-
-#[test]
-fn a_proof_is_not_cited_once_its_assumption_is_known_to_remove_runs() {
-    let copy = Exported::new();
-    let path = copy.root().join("proofs-notes/assumptions.toml");
-    let (pins, pin) = (fs::read_to_string(&path).unwrap(), "text = 'configuration:");
-    fs::write(path, pins.replace(pin, &format!("narrows = true\n{pin}"))).unwrap();
-    copy.commit();
-    cite(&copy, &["kemtls/forward-secrecy"]).assert_fails(1, "unknown (it assumes `configuration:");
 }
 
 #[test]
@@ -233,7 +122,9 @@ fn control_characters_reach_no_terminal_reference_or_page() {
     );
     copy.append("proofs-notes/claims.toml", &entry);
     copy.append("proofs-notes/comparison.md", "\n\u{1b} &#27;\n");
-    let path = copy.root().join("proofs-notes/results/proverif/pdk.json");
+    let path = copy
+        .root()
+        .join("proofs-notes/results/proverif/pdk/main.json");
     let mut record = fs::read_to_string(&path).unwrap();
     for field in [r#""prover_version": ""#, r#""subject": ""#] {
         assert!(record.contains(field));
@@ -256,7 +147,8 @@ fn control_characters_reach_no_terminal_reference_or_page() {
             "--format",
             format,
             "--url",
-            "a\u{1b}b",
+            "https://example.org/a\u{1b}b",
+            "--long",
         ];
         let document = cite(&copy, &arguments).json();
         assert_printable(document["citations"][0]["reference"].as_str().unwrap());

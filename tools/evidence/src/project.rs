@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use crate::{Error, Ledger, Prover, Result, files};
 
 pub const ASSUMPTIONS: &str = "proofs-notes/assumptions.toml";
-const LEDGER: &str = "proofs-notes/claims.toml";
+pub const LEDGER: &str = "proofs-notes/claims.toml";
 
 #[derive(Debug)]
 pub struct Project {
@@ -66,6 +66,16 @@ impl Project {
 
     pub fn models(&self) -> &Path {
         &self.models
+    }
+
+    /// Whether the models, hidden files aside, have the same text as those of `other`.
+    pub fn has_models_of(&self, other: &Self) -> bool {
+        let texts = |folder: &Path| {
+            let names = files::find(folder, "*").into_iter();
+            let read = |name: String| (files::read_text(&folder.join(&name)).ok(), name);
+            names.map(read).collect::<Vec<_>>()
+        };
+        texts(&self.models) == texts(&other.models)
     }
 
     pub fn ledger(&self) -> Result<Ledger> {

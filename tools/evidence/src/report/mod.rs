@@ -1,7 +1,7 @@
 //! The citable report: a static site and references, both made from the ledger and the records.
 
 mod chart;
-mod cite;
+pub mod cite;
 mod evidence;
 mod excerpt;
 mod flow;
@@ -9,7 +9,6 @@ mod layout;
 mod pages;
 mod revision;
 
-pub use cite::{Citation, Format, Refusal, cite};
 pub use pages::write_site;
 pub use revision::Revision;
 
