@@ -8,7 +8,8 @@ use std::{env, fs};
 mod git;
 
 /// Not all of `extraction`, where Lean builds.
-const EMBEDDED: [&str; 13] = [
+const EMBEDDED: [&str; 14] = [
+    "docs/primer.md",
     "extraction/Proofs",
     "extraction/attacks",
     "extraction/axioms.txt",

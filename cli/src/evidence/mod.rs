@@ -1,5 +1,6 @@
 //! Claims, proofs and mutants.
 
+mod chart;
 mod check;
 mod cite;
 mod compromise;
@@ -26,6 +27,8 @@ pub enum Command {
         /// A glob over claim ids, such as 'pdk/*'
         #[arg(default_value = "*")]
         pattern: String,
+        #[command(flatten)]
+        drawing: chart::Drawing,
         #[command(flatten)]
         common: Common,
     },
@@ -186,12 +189,15 @@ impl Running {
 pub fn run(command: Command) -> Outcome {
     clean_up_on_signal()?;
     match command {
-        Command::Claims { pattern, common } => {
+        Command::Claims {
+            pattern,
+            drawing,
+            common,
+        } => {
             let Home { project, .. } = &common.home()?;
-            common.print_claims(&evidence::recorded(
-                project,
-                &project.ledger()?.select(&pattern)?,
-            )?)
+            let claims = evidence::recorded(project, &project.ledger()?.select(&pattern)?)?;
+            let drawn = drawing.print(&claims, common.json);
+            drawn.unwrap_or_else(|| common.print_claims(&claims))
         }
         Command::Compromise(arguments) => compromise::run(&arguments),
         Command::Prove {

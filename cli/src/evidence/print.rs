@@ -1,6 +1,7 @@
 //! Claims and mutants as text.
 
-use kemtls_evidence::{Kill, Origin, Outcome, Prover, Source, Status, Trace, Verdict};
+use kemtls_evidence::chart::Chart;
+use kemtls_evidence::{Kill, Outcome, Prover, Source, Status, Verdict};
 
 use crate::outcome::one_line;
 
@@ -112,7 +113,9 @@ fn one_claim(claim: &Status) -> String {
         if let Some(note) = &result.build_note {
             text += &format!("  build: {}\n", one_line(note));
         }
-        text += &result.trace.as_ref().map(trace).unwrap_or_default();
+        if let Some(chart) = Chart::of_result(result) {
+            text += &format!("\n{}", chart.text());
+        }
     }
     for (prover, reason) in &claim.open {
         text += &format!("\n{prover}: open. {}\n", one_line(reason));
@@ -121,29 +124,6 @@ fn one_claim(claim: &Status) -> String {
         text += &format!("\n{prover}: not expressed. {}\n", one_line(reason));
     }
     text
-}
-
-fn trace(trace: &Trace) -> String {
-    let origin = |origin: &Origin| match origin {
-        Origin::Step(index) => format!("step {}", index + 1),
-        Origin::Attacker => "the attacker".into(),
-    };
-    let mut rows = Vec::new();
-    for (index, step) in trace.steps.iter().enumerate() {
-        let inputs: Vec<_> = step.inputs.iter().map(origin).collect();
-        let reads = if inputs.is_empty() {
-            String::new()
-        } else {
-            format!("reads from {}", inputs.join(", "))
-        };
-        rows.push(vec![
-            format!("{:4}", index + 1),
-            step.name.clone(),
-            step.subject.clone(),
-            reads,
-        ]);
-    }
-    table(&rows)
 }
 
 pub fn kill_matrix(kills: &[Kill]) -> String {

@@ -32,7 +32,7 @@ fn the_site_is_whole_offline_and_escapes_its_text() {
     let pages = project.read_folder("site", "html").unwrap();
     for (path, html) in &pages {
         assert!(
-            !html.contains("<script")
+            html.matches("<script").count() == usize::from(path == "site/search.html")
                 && !html.contains(" src=")
                 && !html.contains("href=\"javascript"),
             "{path}"
@@ -59,13 +59,27 @@ fn the_site_is_whole_offline_and_escapes_its_text() {
             "{} lacks a source",
             claim.id
         );
+        // Lean checks a trace without printing it.
+        let is_traced =
+            claim.expects_trace() && claim.check(kemtls_evidence::Prover::ProVerif).is_some();
         assert!(
-            !claim.expects_trace() || page.contains("<svg") || page.contains("open</span>"),
+            !is_traced || page.contains("<svg") || page.contains("open</span>"),
             "{} lacks a chart",
             claim.id
         );
     }
     assert!(pages["site/claims/pdk/hostile.html"].contains("&lt;script&gt;alert(1)"));
+    assert!(pages["site/search.html"].contains("&lt;script&gt;alert(1)"));
+    let index = &pages["site/index.html"];
+    assert_eq!(index.find("<h2"), index.find("<h2 id=\"findings\""));
+    assert!(index.contains("href=\"notes/primer.html\""));
+    let attack = &pages["site/claims/pdk/unknown-key-share-with-copied-key.html"];
+    for part in [
+        "findings.html#5-the-fingerprint-binds-no-name",
+        "MUST send server_name",
+    ] {
+        assert!(index.contains(part) && attack.contains(part), "{part}");
+    }
     let secrecy = &pages["site/claims/kemtls/application-secrecy.html"];
     for part in [
         "lemma application_secrecy",
@@ -160,4 +174,32 @@ fn control_characters_reach_no_terminal_reference_or_page() {
         .unwrap();
     assert!(pages["site/claims/pdk/controls.html"].contains("Before [2J after."));
     pages.values().for_each(|page| assert_printable(page));
+}
+
+#[test]
+fn a_chart_is_printed_alone_and_keeps_text_as_text() {
+    let copy = Exported::new();
+    let id = "pdk/unknown-key-share-with-copied-key";
+    let claims = |arguments: &[&str]| kemtls(&copy.root(), &[&["claims"], arguments].concat());
+    let text = claims(&[id, "--chart", "text"]).stdout;
+    assert!(
+        text.starts_with("Client") && text.contains("Bob's public key") && !text.contains("REVEAL"),
+        "{text}"
+    );
+    assert!(claims(&[id]).stdout.contains(&text));
+    claims(&["pdk/*", "--chart", "svg"]).assert_fails(2, "--chart draws one claim");
+    claims(&["pdk/forward-secrecy", "--chart", "svg"]).assert_fails(2, "has no trace");
+
+    let record = copy
+        .root()
+        .join("proofs-notes/results/proverif/pdk/unnamed.json");
+    let hostile = fs::read_to_string(&record)
+        .unwrap()
+        .replace("ServerHello", "<b>\\u001b");
+    fs::write(record, hostile).unwrap();
+    let svg = claims(&[id, "--chart", "svg"]).stdout;
+    assert!(
+        svg.starts_with("<svg") && svg.contains("&lt;b&gt;?") && !svg.contains("<b>"),
+        "{svg}"
+    );
 }

@@ -7,6 +7,7 @@
 
 mod assumptions;
 mod audit;
+pub mod chart;
 mod check;
 mod compromise;
 mod error;
@@ -45,4 +46,4 @@ pub use runner::Options;
 pub use status::{Outcome, Proved, Source, Status, prove, recorded};
 pub use text::{is_unprintable, one_line, printable};
 pub use tool::{Finding, Outline, Tool};
-pub use trace::{Origin, Step, Trace};
+pub use trace::{Message, Origin, Step, Test, Trace};

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::report::Revision;
+use crate::report::sections::Section;
 use crate::{
     Claim, Extraction, Kill, Ledger, Model, Mutant, Project, Prover, Result, Status, recorded,
     recorded_kills,
@@ -19,8 +20,9 @@ pub struct Evidence {
     models: BTreeMap<(Prover, String), Vec<String>>,
     /// Models, proofs and the specification, by path in the checkout.
     pub sources: BTreeMap<String, String>,
-    /// The pages of proofs-notes/, by file name without `.md`.
+    /// The pages of proofs-notes/ and the primer, by file name without `.md`.
     pub notes: BTreeMap<String, String>,
+    pub sections: Vec<Section>,
     pub extraction: Option<Extraction>,
     /// What the audit found.
     pub problems: Vec<String>,
@@ -66,14 +68,18 @@ impl Evidence {
                 .trim_end_matches(".md")
                 .to_owned()
         };
+        let notes = project.read_folder("proofs-notes", "md")?.into_iter();
+        let mut notes: BTreeMap<_, _> = notes.map(|(path, text)| (stem(&path), text)).collect();
+        let primer = project.read_folder("docs", "md")?.remove("docs/primer.md");
+        notes.extend(primer.map(|text| ("primer".to_owned(), text)));
         let has_theorems = ledger.uses(Prover::Lean);
         Ok(Self {
             statuses: recorded(project, &ledger.select("*")?)?,
-            notes: project
-                .read_folder("proofs-notes", "md")?
-                .into_iter()
-                .map(|(path, text)| (stem(&path), text))
+            sections: notes
+                .iter()
+                .flat_map(|(name, text)| Section::all_of(name, text))
                 .collect(),
+            notes,
             extraction: has_theorems
                 .then(|| Extraction::load(project))
                 .transpose()?,

@@ -1,7 +1,8 @@
 //! The frame of every page, and the pieces that pages share. `maud` escapes all text.
 
-use maud::{DOCTYPE, Markup, html};
+use maud::{DOCTYPE, Markup, PreEscaped, html};
 
+use crate::chart::Chart;
 use crate::report::evidence::Evidence;
 use crate::report::excerpt::Excerpt;
 use crate::report::{DRAFTS, TITLE};
@@ -67,10 +68,15 @@ impl Page<'_> {
                 body {
                     nav {
                         a href=(self.link("index.html")) { strong { "kemtls" } }
+                        a href=(self.link("index.html#findings")) { "Findings" }
+                        (self.note_link("primer", "Primer"))
                         a href=(self.link("index.html#claims")) { "Claims" }
                         a href=(self.link("index.html#variants")) { "Variants" }
                         a href=(self.link("mutants.html")) { "Mutants" }
                         a href=(self.link("index.html#notes")) { "Notes" }
+                        form action=(self.link("search.html")) role="search" {
+                            input #query type="search" name="q" placeholder="Search" aria-label="Search the report";
+                        }
                     }
                     main {
                         @if !problems.is_empty() {
@@ -125,6 +131,14 @@ pub fn standing(
             .absent
             .contains_key(&prover)
             .then_some(("n/a", "absent")),
+    }
+}
+
+/// A chart in both its forms.
+pub fn chart(chart: &Chart, title: &str) -> Markup {
+    html! {
+        (PreEscaped(chart.svg(title)))
+        details { summary { "As ASCII art, for a draft" } pre { (chart.text()) } }
     }
 }
 

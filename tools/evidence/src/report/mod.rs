@@ -1,6 +1,5 @@
 //! The citable report: a static site and references, both made from the ledger and the records.
 
-mod chart;
 pub mod cite;
 mod evidence;
 mod excerpt;
@@ -8,6 +7,7 @@ mod flow;
 mod layout;
 mod pages;
 mod revision;
+mod sections;
 
 pub use pages::write_site;
 pub use revision::Revision;

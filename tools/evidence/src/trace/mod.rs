@@ -4,6 +4,9 @@
 
 mod proverif;
 mod tamarin;
+mod terms;
+
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
@@ -33,6 +36,61 @@ pub struct Step {
     pub inputs: Vec<Origin>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub sends: bool,
+    /// The session's own name, as a term. This and the later fields come only from ProVerif.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub party: String,
+    /// Whom the session names, or whose public key a registration copies.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub peer: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub received: Vec<Message>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sent: Vec<Message>,
+    /// The secrets that the step accepts, makes or learns. Equal numbers stand for equal values.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub secrets: BTreeMap<String, usize>,
+    /// The events of the query that happen here, each with the label of its key if it has one.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub goals: BTreeMap<String, String>,
+    /// The attacker does nothing with what this step gave it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unused: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub test: Option<Test>,
+}
+
+/// One handshake message, or one record of data.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[non_exhaustive]
+pub struct Message {
+    /// As in the drafts.
+    pub name: String,
+    /// The traffic secret that protects it, such as `s hs`.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub key: String,
+    /// Extensions, weak algorithms, or a certificate's subject.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub detail: String,
+    /// The step and the place in its `sent` that a received message is taken from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub from: Option<(usize, usize)>,
+    /// It differs from that message, in content or in key.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub altered: bool,
+}
+
+/// What comes out differently in the two worlds of an equivalence.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Test {
+    /// The attacker computes `value`, from the step's `received`, and compares it with `with`.
+    Compares {
+        value: String,
+        with: String,
+    },
+    /// The session goes on according to whether it has such a value.
+    Matches(String),
+    Other,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
@@ -44,7 +102,18 @@ pub enum Origin {
     Attacker,
 }
 
+impl Trace {
+    /// Whether it has the messages themselves, and not only its steps' names.
+    pub fn has_messages(&self) -> bool {
+        let mut steps = self.steps.iter();
+        steps.any(|step| !(step.sent.is_empty() && step.received.is_empty()))
+    }
+}
+
 impl Step {
+    /// The name of the last step of an attack on secrecy.
+    pub const LEARNS: &str = "Learns";
+
     /// Whether a client or a server takes this step, as opposed to set-up or compromise.
     pub fn is_protocol(&self) -> bool {
         regex!(r"^[CS][\d_]").is_match(&self.name)
@@ -79,7 +148,7 @@ impl Builder {
             name: name.to_owned(),
             subject: subject.to_owned(),
             inputs,
-            sends: false,
+            ..Step::default()
         });
         self.steps.len() - 1
     }

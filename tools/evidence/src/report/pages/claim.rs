@@ -2,10 +2,11 @@
 
 use maud::{Markup, html};
 
-use crate::report::chart::Chart;
+use super::findings;
+use crate::chart::Chart;
 use crate::report::evidence::distinct;
 use crate::report::excerpt;
-use crate::report::layout::{Page, badge, badges, prover_name, standing, verdict};
+use crate::report::layout::{Page, badge, badges, chart, prover_name, standing, verdict};
 use crate::{Check, Claim, Kind, Outcome, Prover, Status, Verdict};
 
 pub fn render(page: &Page, claim: &Claim, status: &Status) -> String {
@@ -28,18 +29,39 @@ pub fn render(page: &Page, claim: &Claim, status: &Status) -> String {
             dt { "Re-run" } dd { code { "kemtls prove " (claim.id) } }
             dt { "Cite" } dd { code { "kemtls cite " (claim.id) } }
         }
+        (traces(page, claim, status))
+        (findings::of_claim(page, claim))
         @for prover in Prover::ALL {
             @if let Some(standing) = standing(claim, status, prover) {
                 h2 id=(prover) { (prover_name(prover)) " " (badge(standing)) }
                 @if let Some(reason) = status.open.get(&prover).or(status.absent.get(&prover)) { p { (reason) } }
                 @if let Some(check) = claim.check(prover) { (source(page, check)) }
-                @if let Some(result) = status.result(prover) { (outcome(claim, result)) }
+                @if let Some(result) = status.result(prover) { (outcome(result)) }
             }
         }
         (mutants(page, claim))
         (specification(page, claim, status))
     };
     page.frame(&claim.id, &body)
+}
+
+fn traces(page: &Page, claim: &Claim, status: &Status) -> Markup {
+    let mut charts = Chart::of_claim(status)
+        .into_iter()
+        .map(|(result, drawn)| (result.prover, drawn));
+    let title = |prover| format!("{}'s trace", prover_name(prover));
+    let figure = |prover, drawn| chart(&drawn, &format!("{} for {}", title(prover), claim.id));
+    html! {
+        @if let Some((prover, first)) = charts.next() {
+            h2 #trace { (title(prover)) }
+            (figure(prover, first))
+            p.small {
+                "Time runs downwards, and the attacker carries every message. Brackets name the traffic secret that protects one. "
+                "“A / B” is A in one world and B in the other. The " (page.note_link("primer", "primer")) " explains the rest."
+            }
+            @for (prover, other) in charts { details { summary { (title(prover)) } (figure(prover, other)) } }
+        }
+    }
 }
 
 fn source(page: &Page, check: &Check) -> Markup {
@@ -63,7 +85,7 @@ fn source(page: &Page, check: &Check) -> Markup {
     }
 }
 
-fn outcome(claim: &Claim, result: &Outcome) -> Markup {
+fn outcome(result: &Outcome) -> Markup {
     html! {
         dl.small {
             dt { "Verdict" } dd { (result.describe()) ", on " code { (result.name) } " in " code { (result.model) } }
@@ -71,15 +93,6 @@ fn outcome(claim: &Claim, result: &Outcome) -> Markup {
             dt { "Version" } dd { (result.version) @if let Some(note) = &result.build_note { ". " (note) } }
             dt { "SHA-256" } dd { code { (result.model_hash) } }
             dt { "CPU time" } dd { (format!("{:.1} s", result.cpu_seconds)) ", an equal share of the run on that model" }
-        }
-        @if let Some(trace) = result.trace.as_ref().filter(|trace| !trace.steps.is_empty()) {
-            @let title = format!("{}'s trace", prover_name(result.prover));
-            h3 { (title) }
-            (Chart::of_trace(trace).render(&format!("{title} for {}", claim.id)))
-            p.small {
-                "The attacker sees every message. “As sent” is one that it delivers unchanged, and “put together” one that it makes. "
-                "A name such as S_Accept is a step inside which ProVerif's trace stops."
-            }
         }
     }
 }

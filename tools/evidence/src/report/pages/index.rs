@@ -1,10 +1,11 @@
-//! The front page: scope, tools, and the matrix of claims by variant and prover.
+//! The front page: findings, scope, tools, and the matrix of claims by variant and prover.
 
 use maud::{Markup, html};
 
-use super::notes;
+use super::{findings, notes};
 use crate::report::evidence::distinct;
 use crate::report::layout::{Page, badge, badges, prover_name};
+use crate::report::sections::slug;
 use crate::report::{DRAFTS, TITLE};
 use crate::{Prover, VARIANTS, Verdict};
 
@@ -21,17 +22,20 @@ pub fn render(page: &Page) -> String {
         h1 { (TITLE) }
         p {
             "KEMTLS is TLS 1.3 that authenticates with KEMs in place of signatures. These results are about "
-            (DRAFTS) ", with their gaps filled by our " (page.note_link("profile", "profile")) "."
+            (DRAFTS) ", with their gaps filled by our " (page.note_link("profile", "profile")) ". "
+            "The " (page.note_link("primer", "primer")) " explains the protocol and its terms in two pages."
         }
+        @if !evidence.problems.is_empty() {
+            h2 #problems { "Problems" }
+            details { summary { "The audit found " (evidence.problems.len()) } ul { @for problem in &evidence.problems { li { (problem) } } } }
+        }
+        (findings::overview(page))
+        h2 #scope { "Scope" }
         p {
             "Tamarin and ProVerif work on symbolic models: cryptography is ideal, and no result is a computational bound. "
             "Lean's theorems are about an executable specification. The Rust implementation is tested against that "
             "specification, not proved equal to it. The " (page.note_link("threat-model", "threat model")) " and the "
             (page.note_link("trusted-base", "trusted base")) " list the assumptions."
-        }
-        @if !evidence.problems.is_empty() {
-            h2 #problems { "Problems" }
-            details { summary { "The audit found " (evidence.problems.len()) } ul { @for problem in &evidence.problems { li { (problem) } } } }
         }
         (tools(page))
         h2 #variants { "Variants" }
@@ -52,7 +56,7 @@ pub fn render(page: &Page) -> String {
 }
 
 fn anchor(topic: &str) -> String {
-    format!("topic-{}", notes::slug(topic))
+    format!("topic-{}", slug(topic))
 }
 
 fn tools(page: &Page) -> Markup {

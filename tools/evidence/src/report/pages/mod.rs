@@ -1,10 +1,12 @@
-//! The static site. It has no script and loads nothing from elsewhere.
+//! The static site. It loads nothing from elsewhere, and only the search page has a script.
 
 mod claim;
 mod compromise;
+mod findings;
 mod index;
 mod mutants;
 mod notes;
+mod search;
 mod source;
 mod variant;
 
@@ -38,6 +40,7 @@ pub fn write_site(
         files.insert(page.path.clone(), printable(render(&page)));
     };
     add("index.html".into(), &index::render);
+    add("search.html".into(), &search::render);
     add("mutants.html".into(), &mutants::render);
     for (claim, status) in evidence.claims() {
         add(format!("claims/{}.html", claim.id), &|page| {

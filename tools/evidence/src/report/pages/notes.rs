@@ -1,9 +1,10 @@
 //! A page of proofs-notes/, with its claim ids turned into links.
 
-use maud::{PreEscaped, html};
+use maud::{Markup, PreEscaped, html};
 use pulldown_cmark::{CowStr, Event, Options, Parser, Tag, TagEnd};
 
 use crate::report::layout::Page;
+use crate::report::sections::{slug, without_front_matter};
 
 pub fn title(markdown: &str) -> &str {
     let heading = markdown
@@ -12,15 +13,14 @@ pub fn title(markdown: &str) -> &str {
     heading.unwrap_or("Notes").trim_matches('"')
 }
 
-/// The anchor that GitHub gives a heading, so that links between notes work in both places.
-pub fn slug(heading: &str) -> String {
-    let kept = heading
-        .chars()
-        .filter(|&character| character.is_alphanumeric() || "-_ ".contains(character));
-    kept.collect::<String>().to_lowercase().replace(' ', "-")
+pub fn render(page: &Page, markdown: &str) -> String {
+    page.frame(
+        title(markdown),
+        &html! { article { (fragment(page, markdown)) } },
+    )
 }
 
-pub fn render(page: &Page, markdown: &str) -> String {
+pub fn fragment(page: &Page, markdown: &str) -> Markup {
     let events: Vec<_> =
         Parser::new_ext(without_front_matter(markdown), Options::ENABLE_TABLES).collect();
     let mut rendered = Vec::new();
@@ -66,15 +66,7 @@ pub fn render(page: &Page, markdown: &str) -> String {
     }
     let mut body = String::new();
     pulldown_cmark::html::push_html(&mut body, rendered.into_iter());
-    page.frame(title(markdown), &html! { article { (PreEscaped(body)) } })
-}
-
-/// A kramdown-rfc draft keeps its text between these two markers.
-fn without_front_matter(markdown: &str) -> &str {
-    let middle = markdown
-        .split_once("\n--- middle\n")
-        .map_or(markdown, |(_, middle)| middle);
-    middle.split("\n--- back\n").next().unwrap_or(middle)
+    PreEscaped(body)
 }
 
 fn heading_text(events: &[Event]) -> String {
@@ -95,11 +87,15 @@ fn destination(page: &Page, url: &str) -> Option<String> {
         return Some(url.to_owned());
     }
     let (file, anchor) = url.split_at(url.find('#').unwrap_or(url.len()));
-    if let Some(note) = file
+    // The primer is in docs/, and the other notes in proofs-notes/.
+    let name = file
+        .trim_start_matches("../proofs-notes/")
+        .trim_start_matches("../docs/");
+    if let Some(note) = name
         .strip_suffix(".md")
         .filter(|note| page.evidence.notes.contains_key(*note))
     {
-        return Some(format!("{note}.html{anchor}"));
+        return Some(page.link(&format!("notes/{note}.html{anchor}")));
     }
     file.strip_prefix("../")
         .filter(|path| page.evidence.sources.contains_key(*path))

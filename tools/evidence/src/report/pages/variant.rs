@@ -2,10 +2,10 @@
 
 use maud::{Markup, html};
 
-use crate::report::chart::{Chart, Row};
+use crate::chart::{Chart, Role};
 use crate::report::evidence::distinct;
 use crate::report::flow::{Flow, Message};
-use crate::report::layout::{Page, badges};
+use crate::report::layout::{Page, badges, chart};
 
 pub fn render(page: &Page, variant: &str, flow: Option<&Flow>) -> String {
     let claims: Vec<_> = page
@@ -31,22 +31,19 @@ pub fn render(page: &Page, variant: &str, flow: Option<&Flow>) -> String {
 }
 
 fn handshake(variant: &str, flow: &Flow) -> Markup {
-    let row = |message: &Message| Row::Message {
-        from: message.sender,
-        to: 1 - message.sender,
-        text: message.key.as_ref().map_or(message.name.clone(), |key| {
-            format!("[{}] {}", key.trim_end_matches(" traffic"), message.name)
-        }),
-    };
-    let chart = Chart {
-        lanes: vec!["Client".into(), "Server".into()],
-        attacker: None,
-        rows: flow.messages.iter().map(row).collect(),
-    };
+    let flights = Chart::of_handshake(flow.messages.iter().map(|message: &Message| {
+        let key = message.key.as_deref().unwrap_or_default();
+        let drawn = crate::Message {
+            name: message.name.clone(),
+            key: key.trim_end_matches(" traffic").to_owned(),
+            ..Default::default()
+        };
+        ([Role::Client, Role::Server][message.sender], drawn)
+    }));
     html! {
         p { "The diagram and the table come from an honest run of the specification. Brackets name the protecting traffic secret." }
         h2 #flow { "Flow" }
-        (chart.render(&format!("The handshake messages of {variant}")))
+        (chart(&flights, &format!("The handshake messages of {variant}")))
         h2 #keys { "Stage keys" }
         div.scroll { table {
             tr { th { "secret" } th { "from" } th { "transcript ends with" } }
