@@ -22,7 +22,9 @@ impl<'a> Cast<'a> {
     pub fn of(trace: &'a Trace) -> Self {
         let sessions_of = |initial: char| {
             let mut sessions = Vec::new();
-            for step in trace.steps.iter().filter(|step| step.is_protocol()) {
+            // ProVerif may start a session that never gets to a message.
+            let speaks = |step: &&Step| !(step.sent.is_empty() && step.received.is_empty());
+            for step in trace.steps.iter().filter(speaks) {
                 let session = step.subject.as_str();
                 if step.name.starts_with(initial)
                     && !session.is_empty()

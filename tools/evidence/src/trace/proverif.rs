@@ -347,7 +347,7 @@ mod tests {
     fn a_step_ends_after_the_reveal_that_it_needed() {
         let trace = from_proverif(
             "in(net, hello) at {1} in copy a\n\
-             event Accept(view(id,client,x)) at {2} in copy a\n\
+             event Accept(view(id,client,nobody,bob,p)) at {2} in copy a\n\
              event RevealLongTerm(bob) at {3} in copy b\n\
              in(net, finished) at {4} in copy a\n\
              event C2P_confirm_server(id,x) at {5} in copy a",
