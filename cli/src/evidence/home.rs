@@ -78,8 +78,11 @@ impl Home {
             if git(&["cat-file", "-t", "--end-of-options", commit])?.stdout != b"commit\n" {
                 return Ok(None);
             }
-            for arguments in [["read-tree", commit], ["checkout-index", "--all"]] {
-                let output = git(&arguments)?;
+            for arguments in [
+                &["read-tree", "--end-of-options", commit][..],
+                &["checkout-index", "--all"],
+            ] {
+                let output = git(arguments)?;
                 if !output.status.success() {
                     let cause = String::from_utf8_lossy(&output.stderr);
                     return Err(failed(io::Error::other(cause.trim())));

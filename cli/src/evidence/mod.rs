@@ -1,5 +1,6 @@
 //! Claims, proofs and mutants.
 
+mod change;
 mod chart;
 mod check;
 mod cite;
@@ -56,6 +57,10 @@ pub enum Command {
         #[command(flatten)]
         common: Common,
     },
+    /// Show which claims a change to the protocol fixes, breaks and leaves alone
+    WhatIf(change::WhatIf),
+    /// Show which claims were fixed or broken since another commit, by the records
+    Compare(change::Compare),
     /// Check that the records are current, each proof has a witness and a mutant, each assumption is pinned and each rule is reached
     Audit {
         #[command(flatten)]
@@ -210,6 +215,8 @@ pub fn run(command: Command) -> Outcome {
             running,
             common,
         } => mutants(&pattern, &running, &common),
+        Command::WhatIf(arguments) => change::what_if(&arguments),
+        Command::Compare(arguments) => change::compare(&arguments),
         Command::Audit { common } => audit(&common),
         Command::Tie { write, common } => tie(write, &common),
         Command::Check(arguments) => check::run(&arguments),

@@ -1,5 +1,6 @@
 //! The project as a whole: its evidence commands, its notes, its manual and its layout.
 
+mod changes;
 mod circles;
 mod citing;
 mod compromise;

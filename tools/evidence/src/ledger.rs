@@ -132,6 +132,16 @@ impl Ledger {
         Ok(claims)
     }
 
+    /// The claims that match any of the globs, each of which must match some.
+    pub fn select_any(&self, patterns: &[String]) -> Result<Vec<&Claim>> {
+        let mut ids = BTreeSet::new();
+        for pattern in patterns {
+            ids.extend(self.select(pattern)?.into_iter().map(|claim| &claim.id));
+        }
+        let claims = self.claims.iter();
+        Ok(claims.filter(|claim| ids.contains(&claim.id)).collect())
+    }
+
     /// The lemma or query names that the ledger gives for one model.
     pub(crate) fn names_in(&self, prover: Prover, model: &str) -> BTreeSet<&str> {
         let checks = self.claims.iter().filter_map(|claim| claim.check(prover));

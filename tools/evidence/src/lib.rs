@@ -7,6 +7,7 @@
 
 mod assumptions;
 mod audit;
+mod change;
 pub mod chart;
 mod check;
 mod compromise;
@@ -32,6 +33,7 @@ mod trace;
 mod vetting;
 
 pub use audit::{Support, audit};
+pub use change::{Change, Effect, Proposal, WhatIf, compare};
 pub use check::{Checked, check};
 pub use compromise::{MinimalSet, Property, Reveal, compromise};
 pub use error::{Error, Result};

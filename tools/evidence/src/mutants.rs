@@ -65,6 +65,16 @@ pub struct Edit {
     pub replace: String,
 }
 
+impl Edit {
+    pub(crate) fn apply(&self, text: &mut String) -> std::result::Result<(), String> {
+        if self.find.is_empty() || !text.contains(&self.find) {
+            return Err(format!("{} does not contain {:?}", self.file, self.find));
+        }
+        *text = text.replace(&self.find, &self.replace);
+        Ok(())
+    }
+}
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct MutantsFile {
@@ -111,19 +121,10 @@ impl Mutant {
         let original = model.hash();
         let refuse =
             |cause: String| Error::Input(format!("{} mutant {}: {cause}", model.prover, self.name));
-        for Edit {
-            file,
-            find,
-            replace,
-        } in &self.edits
-        {
-            let Some(text) = model.files.get_mut(file) else {
-                continue;
-            };
-            if find.is_empty() || !text.contains(find) {
-                return Err(refuse(format!("{file} does not contain {find:?}")));
+        for edit in &self.edits {
+            if let Some(text) = model.files.get_mut(&edit.file) {
+                edit.apply(text).map_err(refuse)?;
             }
-            *text = text.replace(find, replace);
         }
         if model.hash() == original {
             return Err(refuse(format!("it changes nothing in {}", model.entry)));

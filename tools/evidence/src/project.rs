@@ -9,7 +9,7 @@ use crate::{Error, Ledger, Prover, Result, files};
 pub const ASSUMPTIONS: &str = "proofs-notes/assumptions.toml";
 pub const LEDGER: &str = "proofs-notes/claims.toml";
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Project {
     root: PathBuf,
     models: PathBuf,

@@ -22,6 +22,8 @@ impl Section {
     pub fn all_of(note: &str, markdown: &str) -> Vec<Self> {
         let markdown = without_front_matter(markdown);
         let (mut sections, mut in_heading) = (Vec::<Self>::new(), false);
+        // A finding's lists say what was run on a proposal, and are not its evidence.
+        let mut in_results = false;
         for (event, range) in Parser::new_ext(markdown, Options::ENABLE_TABLES).into_offset_iter() {
             if let Event::Start(Tag::Heading { .. }) = event {
                 in_heading = true;
@@ -37,6 +39,9 @@ impl Section {
                 Event::End(TagEnd::Heading(_)) => in_heading = false,
                 Event::Text(text) | Event::Code(text) if in_heading => section.heading += &text,
                 Event::Text(text) => section.text += &text,
+                Event::Start(Tag::List(_)) => in_results = note == FINDINGS,
+                Event::End(TagEnd::List(_)) => in_results = false,
+                Event::Code(code) if in_results => section.text += &code,
                 Event::Code(code) => {
                     section.text += &code;
                     section.codes.push(code.into_string());

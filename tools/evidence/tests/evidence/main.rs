@@ -1,5 +1,6 @@
 //! The runner and the audit, on a toy protocol whose records came from the real provers.
 
+mod changes;
 mod lean;
 mod ledger;
 mod provers;

@@ -1,0 +1,194 @@
+//! A named change to the protocol: edits to both provers' models, in one file.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::files::{self, regex};
+use crate::ledger::glob;
+use crate::{Claim, Edit, Error, Model, Project, Prover, Result, one_line};
+
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Proposal {
+    pub name: String,
+    pub description: String,
+    /// It is one of `models/proposals/`, and so may have records.
+    #[serde(skip)]
+    pub is_listed: bool,
+    #[serde(skip)]
+    path: PathBuf,
+    #[serde(skip)]
+    parts: BTreeMap<Prover, Part>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ProposalFile {
+    #[serde(rename = "version")]
+    _version: u32,
+    description: String,
+    tamarin: Option<Part>,
+    proverif: Option<Part>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Part {
+    /// Globs over the claims whose model or formula the edits do not carry over to the new protocol.
+    #[serde(default)]
+    not_modelled: Vec<String>,
+    edit: Vec<Edit>,
+}
+
+impl Proposal {
+    pub fn load_all(project: &Project) -> Result<Vec<Self>> {
+        let folder = folder(project);
+        let names = files::find(&folder, "toml").into_iter();
+        let names = names.filter(|name| !name.contains('/'));
+        names
+            .map(|name| Self::load(&folder.join(name), true))
+            .collect()
+    }
+
+    /// The proposal of `models/proposals/` with this name, or else the file at this path.
+    pub fn find(project: &Project, name: &Path) -> Result<Self> {
+        let is_name = regex!(r"^[\w-]+$").is_match(&name.to_string_lossy());
+        let listed = folder(project).join(name).with_extension("toml");
+        if is_name && listed.is_file() {
+            Self::load(&listed, true)
+        } else if is_name && !name.is_file() {
+            Err(Error::Input(format!(
+                "no proposal is named '{}'; `kemtls what-if` lists them",
+                name.display()
+            )))
+        } else {
+            Self::load(name, false)
+        }
+    }
+
+    fn load(path: &Path, is_listed: bool) -> Result<Self> {
+        let file: ProposalFile = files::read_toml(path)?;
+        let parts = Prover::SYMBOLIC
+            .into_iter()
+            .zip([file.tamarin, file.proverif]);
+        let parts: BTreeMap<_, _> = parts
+            .filter_map(|(prover, part)| Some((prover, part?)))
+            .collect();
+        if parts.is_empty() {
+            let cause = "it has no [[tamarin.edit]] and no [[proverif.edit]]";
+            return Err(Error::file(path, cause));
+        }
+        for pattern in parts.values().flat_map(|part| &part.not_modelled) {
+            glob(pattern).map_err(|cause| Error::file(path, cause))?;
+        }
+        let name = path.file_stem().unwrap_or_default();
+        Ok(Self {
+            name: name.to_string_lossy().into_owned(),
+            description: one_line(file.description.trim()),
+            is_listed,
+            path: path.to_owned(),
+            parts,
+        })
+    }
+
+    pub(super) fn models(&self, prover: Prover, claim: &Claim) -> bool {
+        let names = |pattern: &String| glob(pattern).is_ok_and(|it| it.matches(&claim.id));
+        let part = self.parts.get(&prover);
+        part.is_some_and(|part| !part.not_modelled.iter().any(names))
+    }
+
+    /// Writes an edited copy of the models into a folder.
+    pub fn write_models(&self, project: &Project, copy: &Path) -> Result<()> {
+        for (&prover, part) in &self.parts {
+            let refuse = |cause: &str| Error::file(&self.path, format!("{prover}: {cause}"));
+            let original = sources(&project.folder(prover))?;
+            let mut files = original.clone();
+            for edit in &part.edit {
+                let missing = || refuse(&format!("the models have no file {}", edit.file));
+                let text = files.get_mut(&edit.file).ok_or_else(missing)?;
+                edit.apply(text).map_err(|cause| refuse(&cause))?;
+            }
+            if files == original {
+                return Err(refuse("the edits change nothing"));
+            }
+            let all = Model {
+                prover,
+                entry: String::new(),
+                files,
+            };
+            all.write_to(&copy.join(prover.to_string()))?;
+        }
+        Ok(())
+    }
+}
+
+fn folder(project: &Project) -> PathBuf {
+    project.models().join("proposals")
+}
+
+fn sources(folder: &Path) -> Result<BTreeMap<String, String>> {
+    let names = ["spthy", "pv", "pvl"].map(|extension| files::find(folder, extension));
+    let read = |name: String| files::read_text(&folder.join(&name)).map(|text| (name, text));
+    names.into_iter().flatten().map(read).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use kemtls_process::Folder;
+
+    use super::*;
+    use crate::tool::{Purpose, Request};
+    use crate::{Finding, Options, Tool, formula};
+
+    #[test]
+    #[ignore = "needs Tamarin"]
+    fn the_edited_models_parse_in_tamarin() {
+        the_edited_models_parse(Prover::Tamarin, "all/branches.spthy");
+    }
+
+    #[test]
+    #[ignore = "needs ProVerif"]
+    fn the_edited_models_parse_in_proverif() {
+        the_edited_models_parse(Prover::ProVerif, "all/branches.pv");
+    }
+
+    /// `widest` has every rule of the protocol. An edited file that it lacks is a model itself.
+    fn the_edited_models_parse(prover: Prover, widest: &str) {
+        let drafts = Project::at(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")).unwrap();
+        let tool = Tool::find(&drafts, prover).unwrap();
+        let included = Model::load(&drafts, prover, widest).unwrap().files;
+        for proposal in Proposal::load_all(&drafts).unwrap() {
+            let copy = Folder::new().unwrap();
+            proposal.write_models(&drafts, copy.path()).unwrap();
+            let changed = drafts.clone().with_models(copy.path()).unwrap();
+            let edited = proposal.parts[&prover].edit.iter().map(|it| &*it.file);
+            let apart = edited.filter(|file| !included.contains_key(*file));
+            for entry in apart.chain([widest]).collect::<BTreeSet<_>>() {
+                let mut model = Model::load(&changed, prover, entry).unwrap();
+                if prover == Prover::ProVerif {
+                    model = formula::proverif::only(&model, |_| false);
+                }
+                // Asked for a name that it lacks, a prover reads the model and proves nothing.
+                let scratch = Folder::new().unwrap();
+                let answer = tool.ask(&Request {
+                    model: &model,
+                    names: &["nothing".into()].into(),
+                    equivalence: entry != widest,
+                    purpose: Purpose::Witnesses,
+                    limits: Options::default().limits,
+                    scratch: scratch.path(),
+                });
+                assert_eq!(
+                    answer.unwrap().findings["nothing"],
+                    Finding::Unknown(format!("{prover} gave no result named nothing")),
+                    "{entry} with {}",
+                    proposal.name
+                );
+            }
+        }
+    }
+}
