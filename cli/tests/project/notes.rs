@@ -96,8 +96,8 @@ fn every_claim_and_case_that_a_page_names_exists() {
     pages.insert("README.md".into(), read("README.md"));
     let (mut named, mut unknown) = (0, Vec::new());
     for (page, text) in &pages {
-        for id in
-            code_spans(text).filter(|span| !span.contains([' ', '*', '<', '.']) && !span.ends_with('/'))
+        for id in code_spans(text)
+            .filter(|span| !span.contains([' ', '*', '<', '.']) && !span.ends_with('/'))
         {
             let known = match id.split_once('/') {
                 Some((variant, _)) if VARIANTS.contains(&variant) => &claims,

@@ -85,7 +85,7 @@ fn the_site_is_whole_offline_and_escapes_its_text() {
         "lemma application_secrecy",
         "claim_application_secrecy",
         "no-sss",
-        "pub fn encapsulate_to_server",
+        "pub fn C2_encapsulate_to_server",
     ] {
         assert!(secrecy.contains(part), "{part}");
     }

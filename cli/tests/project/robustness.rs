@@ -256,11 +256,12 @@ fn a_closed_or_full_stream_changes_no_status_but_that_of_lost_output() {
 fn a_damaged_record_is_named_with_its_remedy() {
     let copy = Exported::new();
     fs::write(
-        copy.root().join("proofs-notes/results/proverif/pdk.json"),
+        copy.root()
+            .join("proofs-notes/results/proverif/pdk/main.json"),
         "{\"vers",
     )
     .unwrap();
     let output = kemtls(&copy.root(), &["claims", "pdk/honest-run"]);
-    output.assert_fails(2, "pdk.json");
+    output.assert_fails(2, "pdk/main.json");
     output.assert_fails(2, "kemtls prove --stale --record");
 }

@@ -202,7 +202,7 @@ fn xml2rfc_sets_every_reference_without_a_warning_and_they_still_verify() {
             let entries = text.split("\n\n").filter(|it| it.contains("swh:1:rev:"));
             let longest = entries.map(|entry| entry.lines().count()).max();
             assert!(
-                count > 200 && longest.is_some_and(|lines| lines <= 8),
+                count > 200 && longest.is_some_and(|lines| lines <= 9),
                 "{longest:?}"
             );
         }

@@ -81,7 +81,11 @@ fn a_claim_whose_every_run_is_excused_does_not_hold() {
 #[ignore = "needs ProVerif"]
 fn an_axiom_makes_the_verdict_unknown() {
     let axiom = "axiom X: name; event(RevealLongTerm(X)) ==> false.";
-    let edit = ("kemtls.pv", "process ", &format!("{axiom}\nprocess ")[..]);
+    let edit = (
+        "kemtls/main.pv",
+        "process ",
+        &format!("{axiom}\nprocess ")[..],
+    );
     let result = edited(Prover::ProVerif, "kemtls/application-secrecy", &[edit]);
     assert_doubted(result, &format!("does not pin `{axiom}`"));
 }
@@ -129,7 +133,7 @@ fn a_scenario_that_was_cut_down_to_find_an_attack_proves_nothing() {
     let result = edited(
         Prover::ProVerif,
         id,
-        &[("kemtls-late.pv", " | RevealAfterwards(bob)", "")],
+        &[("kemtls/late.pv", " | RevealAfterwards(bob)", "")],
     );
     assert_doubted(result, "no attack in a bounded scenario");
 
@@ -147,7 +151,7 @@ fn a_scenario_that_was_cut_down_to_find_an_attack_proves_nothing() {
         ),
     ] {
         assert_doubted(
-            edited(Prover::ProVerif, id, &[("kemtls.pv", find, replace)]),
+            edited(Prover::ProVerif, id, &[("kemtls/main.pv", find, replace)]),
             lack,
         );
     }
@@ -156,7 +160,7 @@ fn a_scenario_that_was_cut_down_to_find_an_attack_proves_nothing() {
 #[test]
 #[ignore = "needs ProVerif"]
 fn an_equivalence_needs_its_name_and_its_run() {
-    let (id, file) = ("kemtls/offline-deniability", "kemtls-deniability.pv");
+    let (id, file) = ("kemtls/offline-deniability", "kemtls/deniability.pv");
     let renamed = (file, "claim_offline_deniability", "claim_something_else");
     assert_doubted(
         edited(Prover::ProVerif, id, &[renamed]),
