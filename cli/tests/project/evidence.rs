@@ -1,5 +1,8 @@
 //! `claims`, `prove`, `audit`, `tie` and `check`, outside a checkout and with no prover.
 
+use std::fs;
+
+use kemtls_evidence::{Model, Project, Prover};
 use tempfile::TempDir;
 
 use crate::{Exported, kemtls};
@@ -142,4 +145,26 @@ fn completions_know_the_subcommands() {
                 .contains("difftest")
         );
     }
+}
+
+#[test]
+fn a_lean_record_that_hashes_every_proof_is_current_until_one_changes() {
+    let copy = Exported::new();
+    let project = Project::at(&copy.root()).unwrap();
+    let mut model = Model::load(&project, Prover::Lean, "Proofs/Codec.lean").unwrap();
+    let imported = model.hash();
+    let proofs = project.read_folder("extraction", "lean").unwrap();
+    model.files.extend(proofs);
+    let record = (copy.root()).join("proofs-notes/results/lean/Proofs/Codec.json");
+    let text = fs::read_to_string(&record).unwrap();
+    assert!(text.contains(&imported) && model.hash() != imported);
+    fs::write(&record, text.replace(&imported, &model.hash())).unwrap();
+
+    let stale = || {
+        let arguments = ["claims", "all/spec-distinct-types-needed", "--json"];
+        kemtls(&copy.root(), &arguments).json()["claims"][0]["results"][0]["stale"].clone()
+    };
+    assert_eq!(stale(), false);
+    copy.append("extraction/Proofs/Codec.lean", "-- edited\n");
+    assert_eq!(stale(), true);
 }

@@ -105,6 +105,16 @@ impl Model {
         files::sha256(&self.files.iter().map(line).collect::<String>())
     }
 
+    /// Whether a record with this hash is about these files. Earlier releases hashed every Lean
+    /// file, imported or not, which covers these too.
+    pub(crate) fn is_pinned_by(mut self, project: &Project, hash: &str) -> bool {
+        if self.prover == Prover::Lean && self.hash() != hash {
+            let proofs = project.read_folder("extraction", "lean");
+            self.files.extend(proofs.unwrap_or_default());
+        }
+        self.hash() == hash
+    }
+
     pub(crate) fn write_to(&self, folder: &Path) -> Result<()> {
         self.files.iter().try_for_each(|(name, text)| {
             let path = folder.join(name);

@@ -181,23 +181,19 @@ pub fn recorded(project: &Project, claims: &[&Claim]) -> Result<Vec<Status>> {
     for claim in claims {
         let mut results = Vec::new();
         for check in claim.checks.iter().filter(|check| check.open.is_none()) {
-            let (record, hash) = match records.entry((check.prover, &check.model)) {
+            let (record, stale) = match records.entry((check.prover, &check.model)) {
                 Entry::Occupied(entry) => entry.into_mut(),
                 Entry::Vacant(entry) => {
-                    let hash = Model::load(project, check.prover, &check.model)
-                        .ok()
-                        .map(|model| model.hash());
-                    entry.insert((
-                        Record::load(project, check.prover, &check.model, None)?,
-                        hash,
-                    ))
+                    let record = Record::load(project, check.prover, &check.model, None)?;
+                    let stale = record.as_ref().is_some_and(|record| {
+                        !Model::load(project, check.prover, &check.model)
+                            .is_ok_and(|model| model.is_pinned_by(project, &record.model_hash))
+                    });
+                    entry.insert((record, stale))
                 }
             };
-            let stale = record
-                .as_ref()
-                .is_some_and(|record| Some(&record.model_hash) != hash.as_ref());
             let mut outcome = Outcome::new(claim, check, record.as_ref(), Source::Recorded);
-            outcome.stale = stale;
+            outcome.stale = *stale;
             let outline = record.as_ref().and_then(|record| record.outline.as_ref());
             // The pins may have changed since the run.
             let is_proof = outcome.verdict == Verdict::Holds && !claim.expects_trace();

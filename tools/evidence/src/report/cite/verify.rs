@@ -2,8 +2,8 @@
 
 use super::quoted::squeezed;
 use super::{Citation, Edition, Length, Quoted, Refusal, pin, render};
+use crate::Status;
 use crate::files::regex;
-use crate::{Model, Outcome, Prover, Status};
 
 impl Edition<'_> {
     /// Says in one line what was confirmed.
@@ -11,11 +11,6 @@ impl Edition<'_> {
         let (claim, status) = self.entry(&quoted.id).map_err(Refusal)?;
         let (id, commit) = (&claim.id, &self.revision.commit);
         let is_early = commit.len() == 40 && !quoted.pin.starts_with("swh:");
-        let mut status = status.clone();
-        for result in status.results.iter_mut().filter(|_| is_early) {
-            result.stale &= self.early_lean_hash(result).as_ref() != Some(&result.model_hash);
-        }
-        let status = &status;
         let citation = self
             .citation(claim, status)
             .map_err(|cause| Refusal(format!("commit {commit} does not support {cause}")))?;
@@ -52,15 +47,6 @@ impl Edition<'_> {
             false => "",
         };
         Ok(format!("{id} at {commit}. {}.{remark}", citation.verdicts))
-    }
-
-    /// In version 0.1.0 a theorem's hash covered every Lean file, imported or not.
-    fn early_lean_hash(&self, result: &Outcome) -> Option<String> {
-        (result.prover == Prover::Lean).then_some(())?;
-        let mut model = Model::load(self.project, Prover::Lean, &result.model).ok()?;
-        let all = self.project.read_folder("extraction", "lean").ok()?;
-        model.files.extend(all);
-        Some(model.hash())
     }
 }
 
