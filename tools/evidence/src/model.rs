@@ -107,7 +107,7 @@ impl Model {
 
     /// Whether a record with this hash is about these files. Earlier releases hashed every Lean
     /// file, imported or not, which covers these too.
-    pub(crate) fn is_pinned_by(mut self, project: &Project, hash: &str) -> bool {
+    pub(crate) fn matches_record(mut self, project: &Project, hash: &str) -> bool {
         if self.prover == Prover::Lean && self.hash() != hash {
             let proofs = project.read_folder("extraction", "lean");
             self.files.extend(proofs.unwrap_or_default());

@@ -187,7 +187,7 @@ pub fn recorded(project: &Project, claims: &[&Claim]) -> Result<Vec<Status>> {
                     let record = Record::load(project, check.prover, &check.model, None)?;
                     let stale = record.as_ref().is_some_and(|record| {
                         !Model::load(project, check.prover, &check.model)
-                            .is_ok_and(|model| model.is_pinned_by(project, &record.model_hash))
+                            .is_ok_and(|model| model.matches_record(project, &record.model_hash))
                     });
                     entry.insert((record, stale))
                 }
