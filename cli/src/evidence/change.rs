@@ -60,11 +60,12 @@ pub fn what_if(arguments: &WhatIf) -> Outcome {
     let (title, mut what_if) = match (&arguments.proposal, &arguments.models) {
         (Some(name), _) => {
             let proposal = Proposal::find(drafts, name)?;
-            let title = format!("{}: {}", proposal.name, proposal.description);
+            let mut title = one_line(format!("{}: {}", proposal.name, proposal.description));
+            title.extend(proposal.assumptions().map(|it| format!("\n{it}")));
             (title, evidence::WhatIf::of_proposal(drafts, proposal)?)
         }
         (_, Some(models)) => (
-            format!("The models in {}.", models.display()),
+            one_line(format!("The models in {}.", models.display())),
             evidence::WhatIf::of_models(drafts, models)?,
         ),
         _ if running.record => return Err(Failure::input("--record needs a proposal's name")),
@@ -83,7 +84,7 @@ pub fn what_if(arguments: &WhatIf) -> Outcome {
     if changes.is_empty() {
         return Err(Failure::check("no result is recorded for these claims"));
     }
-    let title = one_line(title) + "\nThese results are not about the drafts' protocol.";
+    let title = title + "\nThese results are not about the drafts' protocol.";
     shown.conclude(&title, &changes)
 }
 

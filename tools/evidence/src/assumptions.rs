@@ -1,6 +1,7 @@
 //! What a model asks its prover to take on trust. Each such text must be pinned, with its reason.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use serde::Deserialize;
 
@@ -44,12 +45,12 @@ pub struct Assumptions {
     powers: BTreeMap<String, BTreeMap<Prover, Vec<String>>>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Pin {
-    prover: Prover,
-    text: String,
-    why: String,
+pub(crate) struct Pin {
+    pub prover: Prover,
+    pub text: String,
+    pub why: String,
     /// It removes runs of the protocol, so that a model with it can show only attacks.
     #[serde(default)]
     narrows: bool,
@@ -58,14 +59,13 @@ struct Pin {
 impl Assumptions {
     pub fn load(project: &Project) -> Result<Self> {
         let path = project.assumptions();
-        if !path.exists() {
-            return Ok(Self::default());
+        let mut loaded = Self::default();
+        if path.exists() {
+            loaded = files::read_toml(&path)?;
         }
-        let loaded: Self = files::read_toml(&path)?;
-        match loaded.pins.iter().find(|pin| pin.why.trim().is_empty()) {
-            Some(pin) => Err(Error::file(&path, format!("`{}` has no reason", pin.text))),
-            None => Ok(loaded),
-        }
+        require_reasons(&loaded.pins, &path)?;
+        loaded.pins.extend(project.proposed_pins.iter().cloned());
+        Ok(loaded)
     }
 
     fn pin(&self, prover: Prover, text: &str) -> Option<&Pin> {
@@ -89,6 +89,13 @@ impl Assumptions {
     pub fn powers(&self, prover: Prover, attacker: &str) -> &[String] {
         let powers = self.powers.get(attacker).and_then(|it| it.get(&prover));
         powers.map_or(&[], Vec::as_slice)
+    }
+}
+
+pub(crate) fn require_reasons(pins: &[Pin], path: &Path) -> Result<()> {
+    match pins.iter().find(|pin| pin.why.trim().is_empty()) {
+        Some(pin) => Err(Error::file(path, format!("`{}` has no reason", pin.text))),
+        None => Ok(()),
     }
 }
 

@@ -11,6 +11,7 @@ mod change;
 pub mod chart;
 mod check;
 mod compromise;
+mod conditionals;
 mod error;
 mod files;
 mod formula;

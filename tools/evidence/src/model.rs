@@ -157,7 +157,7 @@ fn proverif_libraries(text: &str) -> Vec<String> {
     names.map(|name| format!("{}.pvl", &name[1])).collect()
 }
 
-fn normalise(path: &Path) -> Option<String> {
+pub(crate) fn normalise(path: &Path) -> Option<String> {
     let mut parts = Vec::new();
     for component in path.components() {
         match component {

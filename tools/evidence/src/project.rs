@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::env;
 use std::path::{Path, PathBuf};
 
+use crate::assumptions::Pin;
 use crate::{Error, Ledger, Prover, Result, files};
 
 pub const ASSUMPTIONS: &str = "proofs-notes/assumptions.toml";
@@ -14,6 +15,8 @@ pub struct Project {
     root: PathBuf,
     models: PathBuf,
     ledger: PathBuf,
+    /// What a proposal assumes. The drafts' models never may.
+    pub(crate) proposed_pins: Vec<Pin>,
 }
 
 impl Project {
@@ -25,6 +28,7 @@ impl Project {
             models: root.join("models"),
             ledger: root.join(LEDGER),
             root,
+            proposed_pins: Vec::new(),
         })
     }
 

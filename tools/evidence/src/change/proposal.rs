@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use crate::assumptions::{Pin, require_reasons};
 use crate::files::{self, regex};
 use crate::ledger::glob;
+use crate::syntax::squeezed;
 use crate::{Claim, Edit, Error, Model, Project, Prover, Result, one_line};
 
 #[derive(Clone, Debug, Serialize)]
@@ -21,6 +23,8 @@ pub struct Proposal {
     path: PathBuf,
     #[serde(skip)]
     parts: BTreeMap<Prover, Part>,
+    #[serde(skip)]
+    pub(super) pins: Vec<Pin>,
 }
 
 #[derive(Deserialize)]
@@ -31,6 +35,8 @@ struct ProposalFile {
     description: String,
     tamarin: Option<Part>,
     proverif: Option<Part>,
+    #[serde(default)]
+    assumption: Vec<Pin>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -83,6 +89,7 @@ impl Proposal {
         for pattern in parts.values().flat_map(|part| &part.not_modelled) {
             glob(pattern).map_err(|cause| Error::file(path, cause))?;
         }
+        require_reasons(&file.assumption, path)?;
         let name = path.file_stem().unwrap_or_default();
         Ok(Self {
             name: name.to_string_lossy().into_owned(),
@@ -90,7 +97,17 @@ impl Proposal {
             is_listed,
             path: path.to_owned(),
             parts,
+            pins: file.assumption,
         })
+    }
+
+    /// A sentence for each restriction or axiom that the results rest on, beside the drafts'.
+    pub fn assumptions(&self) -> impl Iterator<Item = String> {
+        let sentence = |pin: &Pin| {
+            let (text, why) = (squeezed(&pin.text), squeezed(&pin.why));
+            one_line(format!("In {} it assumes `{text}`: {why}", pin.prover))
+        };
+        self.pins.iter().map(sentence)
     }
 
     pub(super) fn models(&self, prover: Prover, claim: &Claim) -> bool {

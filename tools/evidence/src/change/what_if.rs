@@ -9,6 +9,7 @@ use super::effect::Change;
 use super::proposal::Proposal;
 use super::records::Records;
 use crate::assumptions::Assumptions;
+use crate::conditionals::read_alike;
 use crate::runner::Plan;
 use crate::status::share_time;
 use crate::{
@@ -38,7 +39,8 @@ impl<'a> WhatIf<'a> {
     pub fn of_proposal(drafts: &'a Project, proposal: Proposal) -> Result<Self> {
         let copy = Folder::new().map_err(Error::scratch)?;
         proposal.write_models(drafts, copy.path())?;
-        let edited = Self::of_models(drafts, copy.path())?;
+        let mut edited = Self::of_models(drafts, copy.path())?;
+        edited.changed.proposed_pins.clone_from(&proposal.pins);
         Ok(Self {
             proposal: Some((proposal, copy)),
             ..edited
@@ -86,8 +88,7 @@ impl<'a> WhatIf<'a> {
         }
         let mut questions = Vec::new();
         for question in claims.iter().flat_map(|claim| self.questions(claim)) {
-            let (before, after) = self.models(&question.1)?;
-            if before.files != after.files && !answers.contains_key(&key(&question)) {
+            if self.touches(&question.1)? && !answers.contains_key(&key(&question)) {
                 questions.push(question);
             }
         }
@@ -154,6 +155,11 @@ impl<'a> WhatIf<'a> {
     fn models(&self, check: &Check) -> Result<(Model, Model)> {
         let load = |project| Model::load(project, check.prover, &check.model);
         Ok((load(self.drafts)?, load(&self.changed)?))
+    }
+
+    fn touches(&self, check: &Check) -> Result<bool> {
+        let (before, after) = self.models(check)?;
+        Ok(!read_alike(&before, &after))
     }
 
     fn ask(
@@ -280,7 +286,7 @@ impl<'a> WhatIf<'a> {
     }
 
     fn recorded_answers(&self, claims: &[&Claim]) -> Result<Answers> {
-        let (records, pins) = (self.records()?, Assumptions::load(self.drafts)?);
+        let (records, pins) = (self.records()?, Assumptions::load(&self.changed)?);
         let questions = claims.iter().flat_map(|claim| self.questions(claim));
         let answer = |question: Question| {
             let (claim, check) = &question;

@@ -5,6 +5,9 @@ use crate::files::regex;
 use crate::syntax::{split, squeezed, unwrapped, without_comments, words};
 use crate::{Model, Prover};
 
+/// Nobody reads a witness's trace, and it takes a fifth of the time to print.
+const QUIET: &str = "set displayDerivation = false.\nset traceDisplay = none.\n";
+
 /// One `query` declaration.
 struct Declaration {
     place: Range<usize>,
@@ -88,7 +91,7 @@ pub fn with_witnesses(model: &Model, is_wanted: impl Fn(&str) -> bool) -> Model 
         }
     }
     let premises: String = queries.iter().map(|query| split(query, "==>")[0]).collect();
-    let mut added = declare(&variables, &queries);
+    let mut added = declare(&variables, &queries) + QUIET;
     for text in model.files.values() {
         let code = without_comments(Prover::ProVerif, text);
         for event in regex!(r"\bevent\s+(Reveal\w*)\(([\w,\s]*)\)\s*\.").captures_iter(&code) {

@@ -11,6 +11,11 @@ use crate::syntax::words;
 use crate::trace;
 
 const TRACE_FOUND: &str = "\nA trace has been found.\n";
+/// With OCaml's defaults, ProVerif spends most of its time on garbage collection and page faults.
+const LARGE_HEAP: [(&str, &str); 2] = [
+    ("OCAMLRUNPARAM", "s=32M,o=300,O=1000000,i=16M"),
+    ("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1"),
+];
 
 pub fn run(tool: &Tool, request: &Request, answer: &mut Answer) -> Result<(), Untrusted> {
     let is_wanted = |query: &str| request.names.iter().any(|name| covers(name, query));
@@ -24,10 +29,7 @@ pub fn run(tool: &Tool, request: &Request, answer: &mut Answer) -> Result<(), Un
     for library in request.model.libraries() {
         command.args(["-lib", &library]);
     }
-    // A larger young heap saves about a third of the time.
-    command
-        .env("OCAMLRUNPARAM", "s=4M,o=200")
-        .arg(&request.model.entry);
+    command.envs(LARGE_HEAP).arg(&request.model.entry);
     answer.command = describe(tool, &command);
     let output = answer.execute(&mut command, request)?;
     for text in request.model.files.values() {
