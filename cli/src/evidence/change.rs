@@ -22,7 +22,7 @@ pub struct WhatIf {
     /// An edited copy of proofs-notes/claims.toml
     #[arg(long, value_name = "FILE")]
     ledger: Option<PathBuf>,
-    /// Run no prover, and show the claims that have recorded results
+    /// Run no prover, and show the recorded results
     #[arg(long, requires = "proposal", conflicts_with_all = ["record", "stale"])]
     recorded: bool,
     #[command(flatten)]
@@ -81,9 +81,6 @@ pub fn what_if(arguments: &WhatIf) -> Outcome {
     } else {
         what_if.run(&claims, &running.options(), &progress)?
     };
-    if changes.is_empty() {
-        return Err(Failure::check("no result is recorded for these claims"));
-    }
     let title = title + "\nThese results are not about the drafts' protocol.";
     shown.conclude(&title, &changes)
 }

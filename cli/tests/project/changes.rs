@@ -1,10 +1,10 @@
 //! `what-if` and `compare`, as far as they go without a prover, and what the findings say of proposals.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fs;
 use std::process::Command;
 
-use kemtls_evidence::{Project, Proposal, Prover, WhatIf};
+use kemtls_evidence::{Effect, Project, Proposal, WhatIf};
 use serde_json::Value;
 
 use crate::{Exported, Output, checkout, kemtls, read};
@@ -54,6 +54,61 @@ fn a_users_proposal_is_read_as_an_editor_saves_it_and_refused_with_the_cause() {
         let text = read(PROPOSAL).replace(find, replace);
         run(&text, &[]).assert_fails(2, &format!("mine.toml: {cause}"));
     }
+}
+
+#[test]
+fn a_proposals_assumption_is_shown_needs_a_reason_and_counts_for_nothing_else() {
+    let copy = Exported::new();
+    let recorded = [
+        "what-if",
+        "record-hellos",
+        "--recorded",
+        "--claims",
+        "all/early-data-replay",
+    ];
+    let shown = kemtls(&copy.root(), &recorded);
+    assert_eq!(shown.status, 0, "{}", shown.stderr);
+    assert!(
+        shown
+            .stdout
+            .contains("In tamarin it assumes `restriction recorded_hellos")
+    );
+
+    let path = "models/proposals/record-hellos.toml";
+    let text = read(path);
+    let (edits, pins) = text.split_once("[[assumption]]").unwrap();
+    fs::write(copy.root().join(path), edits).unwrap();
+    let unpinned = kemtls(&copy.root(), &recorded);
+    unpinned.assert_fails(1, "1 unknown");
+    assert!(unpinned.stdout.contains("does not pin"));
+
+    let (pin, _) = pins.split_once("why = ").unwrap();
+    fs::write(
+        copy.root().join(path),
+        format!("{edits}[[assumption]]{pin}why = ' '"),
+    )
+    .unwrap();
+    kemtls(&copy.root(), &recorded).assert_fails(2, "has no reason");
+}
+
+#[test]
+fn a_claim_without_a_record_is_unknown_unless_its_theory_is_untouched() {
+    let copy = Exported::new();
+    let records = "proofs-notes/results/proposals/name-in-fingerprint/tamarin.json";
+    fs::remove_file(copy.root().join(records)).unwrap();
+    let change = |id: &str| {
+        let arguments = [
+            "what-if",
+            "name-in-fingerprint",
+            "--recorded",
+            "--json",
+            "--claims",
+            id,
+        ];
+        kemtls(&copy.root(), &arguments).json()["changes"][0]["change"].clone()
+    };
+    assert_eq!(change("pdk/forward-secrecy"), "unknown");
+    assert_eq!(change("kemtls/forward-secrecy"), "unchanged");
 }
 
 #[test]
@@ -127,50 +182,56 @@ fn compare_reads_a_commit_whose_models_have_other_paths() {
     );
 }
 
-/// Claim ids, by proposal, prover and change.
-type Results = BTreeMap<(String, Prover, String), BTreeSet<String>>;
+/// The claims that are not unchanged, by proposal and change.
+type Results = BTreeMap<String, BTreeMap<String, Effect>>;
 
-/// Reads each item of the form "- `PROPOSAL` in PROVER, CHANGE: `GLOB`, `GLOB`."
+/// Reads each item of the form "- `PROPOSAL` fixes `GLOB`, `GLOB`; breaks nothing; leaves open `GLOB`."
 fn stated(findings: &str, project: &Project) -> Results {
     let (ledger, mut stated) = (project.ledger().unwrap(), Results::new());
     for item in findings.split("\n- `").skip(1) {
-        let item = item.split("\n\n").next().unwrap();
-        let (proposal, rest) = item.split_once("` in ").unwrap();
-        let (prover, rest) = rest.split_once(", ").unwrap();
-        let (change, globs) = rest.split_once(':').unwrap();
-        let globs: Vec<_> = globs
-            .split('`')
-            .skip(1)
-            .step_by(2)
-            .map(Into::into)
-            .collect();
-        let claims = ledger.select_any(&globs).unwrap();
-        let prover = prover.to_lowercase().parse().unwrap();
-        let ids = stated.entry((proposal.into(), prover, change.into()));
-        ids.or_default()
-            .extend(claims.iter().map(|it| it.id.clone()));
+        let (proposal, rest) = item.split("\n\n").next().unwrap().split_once('`').unwrap();
+        let changes = stated.entry(proposal.into()).or_default();
+        for clause in rest.split(';') {
+            let effect = match clause.split_whitespace().next().unwrap() {
+                "fixes" => Effect::Fixed,
+                "breaks" => Effect::Broken,
+                "leaves" => Effect::Unknown,
+                other => panic!("{proposal}: {other}"),
+            };
+            let globs = Vec::from_iter(clause.split('`').skip(1).step_by(2).map(Into::into));
+            assert_eq!(globs.is_empty(), clause.contains("nothing"), "{clause}");
+            let claims = ledger.select_any(&globs).unwrap();
+            changes.extend(claims.iter().map(|claim| (claim.id.clone(), effect)));
+        }
     }
     stated
 }
 
 #[test]
-fn the_findings_say_of_each_proposal_exactly_what_its_current_records_show() {
+fn the_findings_name_each_claim_that_a_proposal_changes_and_all_others_are_recorded_as_unchanged() {
     let project = Project::at(&checkout()).unwrap();
     let (ledger, mut recorded) = (project.ledger().unwrap(), Results::new());
     for proposal in Proposal::load_all(&project).unwrap() {
-        for prover in Prover::SYMBOLIC {
-            let what_if = WhatIf::of_proposal(&project, proposal.clone()).unwrap();
-            let what_if = what_if.only_in(prover).unwrap();
-            for change in what_if.recorded(&ledger.select("*").unwrap()).unwrap() {
-                assert!(!change.results[0].stale, "{}: {}", proposal.name, change.id);
-                let key = (proposal.name.clone(), prover, change.change.to_string());
-                recorded.entry(key).or_default().insert(change.id);
-            }
+        let what_if = WhatIf::of_proposal(&project, proposal.clone()).unwrap();
+        let changes = what_if.recorded(&ledger.select("*").unwrap()).unwrap();
+        for result in changes.iter().flat_map(|change| &change.results) {
+            let was_run = !result.stale && !result.version.is_empty();
+            assert!(
+                was_run,
+                "{}: {} in {}",
+                proposal.name, result.name, result.model
+            );
         }
+        let changed = changes
+            .into_iter()
+            .filter(|it| it.change != Effect::Unchanged);
+        recorded.insert(
+            proposal.name,
+            changed.map(|it| (it.id, it.change)).collect(),
+        );
     }
-    assert!(!recorded.is_empty());
     let findings = read("proofs-notes/findings.md");
     assert_eq!(stated(&findings, &project), recorded);
-    let overstated = findings.replacen(", unchanged:", ", unchanged: `all/*`,", 1);
+    let overstated = findings.replacen("` fixes `", "` fixes `all/*`, `", 1);
     assert_ne!(stated(&overstated, &project), recorded);
 }

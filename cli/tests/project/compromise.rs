@@ -78,4 +78,5 @@ fn a_row_needs_both_directions_and_minimal_sets() {
         fs::write(copy.root().join(TABLE), table).unwrap();
         kemtls(&copy.root(), &["compromise", "pdk"]).assert_fails(2, cause);
     }
+    kemtls(&copy.root(), &["audit"]).assert_fails(1, "compromise.toml: x: the ledger has no claim");
 }

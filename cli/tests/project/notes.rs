@@ -48,9 +48,7 @@ fn unsupported(text: &str, statuses: &[Status]) -> Vec<String> {
             let status = statuses
                 .iter()
                 .find(|status| status.id == id && status.expected.to_string() == verdict);
-            status.is_some_and(|status| {
-                !status.results.is_empty() && status.problems().next().is_none()
-            })
+            status.is_some_and(|status| status.is_established())
         };
         code_spans(ids).count() > 0 && code_spans(ids).all(has_verdict)
     };

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::assumptions::{self, Assumptions};
 use crate::status::unlisted;
 use crate::{
-    Claim, Extraction, Kill, Kind, Ledger, Model, Project, Prover, Record, Result, Status, Verdict,
-    recorded, recorded_kills,
+    Claim, Extraction, Kill, Kind, Ledger, Model, Project, Property, Prover, Record, Result,
+    Status, VARIANTS, Verdict, recorded, recorded_kills,
 };
 
 /// Every reason not to trust the records, one line each.
@@ -26,6 +26,10 @@ pub fn audit(project: &Project, ledger: &Ledger) -> Result<Vec<String>> {
     for prover in Prover::SYMBOLIC {
         problems.extend(model_problems(project, ledger, prover)?);
     }
+    let mut tables = VARIANTS
+        .iter()
+        .map(|it| Property::load(project, ledger, it));
+    problems.extend(tables.find_map(Result::err).map(|error| error.to_string()));
     if ledger.uses(Prover::Lean) {
         let changed = Extraction::load(project)?.changed_files(project);
         problems.extend(

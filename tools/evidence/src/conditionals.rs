@@ -50,7 +50,10 @@ impl Reader<'_> {
                 ("define", flag) => drop(self.flags.insert(as_flag(flag)?.to_owned())),
                 ("include", quoted) => {
                     let file = quoted.strip_prefix('"')?.strip_suffix('"')?;
-                    self.read(&normalise(&Path::new(name).with_file_name(file))?, depth + 1)?;
+                    self.read(
+                        &normalise(&Path::new(name).with_file_name(file))?,
+                        depth + 1,
+                    )?;
                 }
                 ("ifdef", condition) if self.holds(condition)? => {}
                 ("ifdef", _) => at = skip(text, at, &["#else", "#endif"])?,
@@ -115,7 +118,10 @@ mod tests {
             ("#ifdef A\n#else\nold\n#endif\n", false),
             ("#ifdef not A\n#else\nold\n#endif\n", true),
             ("#ifdef A\n#define B\n#endif\n#ifdef B\nold\n#endif\n", true),
-            ("#ifdef B\n#define C\n#endif\n#ifdef C\nold\n#endif\n", false),
+            (
+                "#ifdef B\n#define C\n#endif\n#ifdef C\nold\n#endif\n",
+                false,
+            ),
             // What is not plain is left to Tamarin.
             ("#ifdef B\n | A\nold\n#endif\n", true),
             ("#ifdef (B)\nold\n#endif\n", true),

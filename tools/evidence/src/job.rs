@@ -12,6 +12,8 @@ pub(crate) struct Job {
     pub demands: BTreeMap<String, Demand>,
     /// The theorems that the ledger names as witnesses of those.
     pub witnesses: BTreeSet<String>,
+    /// The attacks that only Lean has a trace of, by theorem and variant.
+    pub films: BTreeSet<(String, String)>,
 }
 
 impl Job {

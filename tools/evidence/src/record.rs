@@ -40,6 +40,9 @@ pub struct Recorded {
     pub cpu_seconds: f64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub trace: Option<Trace>,
+    /// In place of `trace`, for a theorem that is about several variants.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub variants: BTreeMap<String, Trace>,
     /// The prover also found the run that is generated from a proved claim's premise.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub premise_reached: bool,
@@ -86,7 +89,8 @@ impl Record {
     }
 
     fn has_dangling_step(&self) -> bool {
-        let mut traces = self.results.values().flat_map(|result| &result.trace);
+        let results = self.results.values();
+        let mut traces = results.flat_map(|it| it.trace.iter().chain(it.variants.values()));
         traces.any(|Trace { steps }| {
             let mut inputs = steps.iter().flat_map(|step| &step.inputs);
             inputs.any(|input| matches!(input, Origin::Step(index) if *index >= steps.len()))
@@ -113,6 +117,7 @@ impl Record {
                     finding: finding.clone(),
                     cpu_seconds: job.demands.get(name).map_or(0.0, |_| cpu_seconds),
                     trace,
+                    variants: BTreeMap::new(),
                     premise_reached: answer.witnessed.contains(name),
                     reached: steps.map(|step| step.name.clone()).collect(),
                 },
@@ -160,7 +165,9 @@ impl Record {
         {
             self.peak_mib = self.peak_mib.max(earlier.peak_mib);
             for (name, result) in earlier.results {
-                self.results.entry(name).or_insert(result);
+                let variants = result.variants.clone();
+                let kept = self.results.entry(name).or_insert(result);
+                kept.variants = variants.into_iter().chain(kept.variants.clone()).collect();
             }
         }
         let pretty =

@@ -14,7 +14,9 @@ use crate::assumptions::Assumptions;
 use crate::job::{Demand, Job};
 use crate::tool::{Purpose, Request};
 use crate::vetting;
-use crate::{Check, Claim, Error, Finding, Limits, Model, Project, Record, Result, Tool};
+use crate::{
+    Check, Claim, Error, Finding, Limits, Model, Project, Prover, Record, Result, Tool, Verdict,
+};
 
 const HEARTBEAT: Duration = Duration::from_secs(30);
 
@@ -100,10 +102,14 @@ impl Plan {
     ) -> Result<()> {
         let (name, demand) = (check.name.clone(), Demand::of(claim));
         let witness = check.witness.clone().filter(|_| mutant.is_none());
+        let is_only_trace = claim.expected == Verdict::Attack && claim.checks.len() == 1;
+        let film = (is_only_trace && check.prover == Prover::Lean && mutant.is_none())
+            .then(|| (name.clone(), claim.variant().to_owned()));
         match self.jobs.iter_mut().find(|job| job.covers(check, mutant)) {
             Some(job) => {
                 job.demands.insert(name, demand);
                 job.witnesses.extend(witness);
+                job.films.extend(film);
             }
             None => self.jobs.push(Job {
                 tool: tool.clone(),
@@ -111,6 +117,7 @@ impl Plan {
                 mutant: mutant.map(String::from),
                 demands: [(name, demand)].into(),
                 witnesses: witness.into_iter().collect(),
+                films: film.into_iter().collect(),
             }),
         }
         Ok(())
@@ -119,10 +126,21 @@ impl Plan {
     /// Each result is recorded before `progress` hears of it, so neither an interruption nor a
     /// blocked stderr loses what has finished.
     pub fn run(
+        self,
+        project: &Project,
+        options: &Options,
+        progress: &dyn Fn(&str),
+    ) -> Result<Runs> {
+        self.run_each(project, options, progress, &mut |_| Ok(()))
+    }
+
+    /// `take` gets each model's results as soon as they are there.
+    pub fn run_each(
         mut self,
         project: &Project,
         options: &Options,
         progress: &dyn Fn(&str),
+        take: &mut dyn FnMut(&Record) -> Result<()>,
     ) -> Result<Runs> {
         if options.only_stale {
             self.jobs.retain(|job| !job.is_recorded(project));
@@ -153,7 +171,7 @@ impl Plan {
                     }
                 });
             }
-            collect(events, total, progress)
+            collect(events, total, progress, take)
         })
     }
 }
@@ -163,7 +181,12 @@ enum Event {
     Finished(Box<Result<(Job, Record)>>),
 }
 
-fn collect(events: mpsc::Receiver<Event>, total: usize, progress: &dyn Fn(&str)) -> Result<Runs> {
+fn collect(
+    events: mpsc::Receiver<Event>,
+    total: usize,
+    progress: &dyn Fn(&str),
+    take: &mut dyn FnMut(&Record) -> Result<()>,
+) -> Result<Runs> {
     let mut runs = Runs::default();
     let mut running: Vec<(String, Instant)> = Vec::new();
     loop {
@@ -176,6 +199,7 @@ fn collect(events: mpsc::Receiver<Event>, total: usize, progress: &dyn Fn(&str))
             }
             Ok(Event::Finished(run)) => {
                 let (job, record) = (*run)?;
+                take(&record)?;
                 let title = job.title();
                 running.retain(|(other, _)| *other != title);
                 progress(&format!(
@@ -213,8 +237,14 @@ fn run_job(job: &Job, project: &Project, pins: &Assumptions, options: &Options) 
             scratch,
         };
         let answer = vetting::ask(job, &request, pins)?;
-        let record = Record::of(job, &answer);
+        let mut record = Record::of(job, &answer);
         if options.record {
+            // Only records are drawn, and a film takes seconds.
+            for (theorem, variant, trace) in job.tool.film(&job.films, &request)? {
+                if let Some(result) = record.results.get_mut(&theorem) {
+                    result.variants.insert(variant, trace);
+                }
+            }
             record.clone().save(project)?;
         }
         Ok(record)

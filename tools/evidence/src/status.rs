@@ -84,7 +84,12 @@ impl Outcome {
             build_note: record.and_then(|record| record.build_note.clone()),
             premise_reached,
             detail,
-            trace: result.and_then(|result| result.trace.clone()),
+            trace: result.and_then(|it| {
+                it.trace
+                    .as_ref()
+                    .or(it.variants.get(claim.variant()))
+                    .cloned()
+            }),
         }
     }
 
@@ -153,6 +158,11 @@ impl Status {
 
     pub fn result(&self, prover: Prover) -> Option<&Outcome> {
         self.results.iter().find(|result| result.prover == prover)
+    }
+
+    /// Some prover gives the expected verdict, and none gives another.
+    pub fn is_established(&self) -> bool {
+        !self.results.is_empty() && self.problems().next().is_none()
     }
 
     /// One line for each result that is not the expected one.

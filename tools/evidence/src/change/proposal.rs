@@ -154,10 +154,13 @@ fn sources(folder: &Path) -> Result<BTreeMap<String, String>> {
 #[cfg(test)]
 mod tests {
     use std::collections::BTreeSet;
+    use std::process::Command;
 
     use kemtls_process::Folder;
 
     use super::*;
+    use crate::conditionals::read_alike;
+    use crate::syntax::without_comments;
     use crate::tool::{Purpose, Request};
     use crate::{Finding, Options, Tool, formula};
 
@@ -173,9 +176,51 @@ mod tests {
         the_edited_models_parse(Prover::ProVerif, "all/branches.pv");
     }
 
+    /// A theory that is wrongly taken for the drafts' would be reported unchanged, and never be run.
+    #[test]
+    #[ignore = "needs Tamarin"]
+    fn tamarin_prints_the_same_theory_wherever_a_proposal_is_not_run() {
+        let drafts = checkout();
+        let printed = |project: &Project, entry: &str| {
+            let mut parse = Command::new(Prover::Tamarin.program());
+            parse.current_dir(project.folder(Prover::Tamarin));
+            let output = parse.args(["--parse-only", entry]).output().unwrap();
+            assert!(output.status.success(), "{entry}");
+            let theory = String::from_utf8(output.stdout).unwrap();
+            squeezed(&without_comments(Prover::Tamarin, &theory))
+        };
+        let entries = [
+            "kemtls/main",
+            "kemtls-mutual/stages",
+            "pdk-mutual/main",
+            "all/negotiation",
+            "all/branches",
+        ];
+        let entries = entries.map(|it| format!("{it}.spthy"));
+        let originals = entries.each_ref().map(|entry| printed(&drafts, entry));
+        let mut skipped = 0;
+        for proposal in Proposal::load_all(&drafts).unwrap() {
+            let copy = Folder::new().unwrap();
+            proposal.write_models(&drafts, copy.path()).unwrap();
+            let changed = drafts.clone().with_models(copy.path()).unwrap();
+            for (entry, original) in entries.iter().zip(&originals) {
+                let load = |project| Model::load(project, Prover::Tamarin, entry).unwrap();
+                let is_skipped = read_alike(&load(&drafts), &load(&changed));
+                let is_same = printed(&changed, entry) == *original;
+                assert!(is_same || !is_skipped, "{entry} with {}", proposal.name);
+                skipped += usize::from(is_skipped);
+            }
+        }
+        assert!(skipped > 0);
+    }
+
+    fn checkout() -> Project {
+        Project::at(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")).unwrap()
+    }
+
     /// `widest` has every rule of the protocol. An edited file that it lacks is a model itself.
     fn the_edited_models_parse(prover: Prover, widest: &str) {
-        let drafts = Project::at(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")).unwrap();
+        let drafts = checkout();
         let tool = Tool::find(&drafts, prover).unwrap();
         let included = Model::load(&drafts, prover, widest).unwrap().files;
         for proposal in Proposal::load_all(&drafts).unwrap() {

@@ -13,8 +13,8 @@ use crate::conditionals::read_alike;
 use crate::runner::Plan;
 use crate::status::share_time;
 use crate::{
-    Check, Claim, Error, Model, Options, Outcome, Project, Prover, Result, Source, Tool, Verdict,
-    formula, recorded,
+    Check, Claim, Error, Model, Options, Outcome, Project, Prover, Record, Result, Source, Tool,
+    Verdict, formula, recorded,
 };
 
 const UNTOUCHED: &str = "the change touches none of its models";
@@ -33,6 +33,19 @@ type Answers = BTreeMap<(String, Prover), Outcome>;
 
 fn key((claim, check): &Question) -> (String, Prover) {
     (claim.id.clone(), check.prover)
+}
+
+fn answer((claim, check): &Question, (before, after): &(Model, Model), record: &Record) -> Outcome {
+    let mut answer = Outcome::new(claim, check, Some(record), Source::Run);
+    answer.model_hash = after.hash();
+    if formula::stated(before, &check.name) != formula::stated(after, &check.name) {
+        let verdict = std::mem::replace(&mut answer.verdict, Verdict::Unknown);
+        answer.detail = Some(format!(
+            "the change edits {} itself; as edited: {verdict}",
+            check.name
+        ));
+    }
+    answer
 }
 
 impl<'a> WhatIf<'a> {
@@ -77,9 +90,9 @@ impl<'a> WhatIf<'a> {
         progress: &dyn Fn(&str),
     ) -> Result<Vec<Change>> {
         let claims = self.in_scope(claims)?;
-        let mut records = BTreeMap::new();
         if options.record {
-            records = self.records()?;
+            // Before any prover runs, find out whether its results can be stored.
+            self.records()?;
         }
         let mut answers = Answers::new();
         if options.only_stale {
@@ -92,40 +105,44 @@ impl<'a> WhatIf<'a> {
                 questions.push(question);
             }
         }
-        answers.extend(self.ask(&questions, options, progress)?);
-        self.prove_gone(&questions, &mut answers, options, progress)?;
-
-        let changes = self.changes(&claims, &answers)?;
-        for (&prover, records) in &mut records {
-            let mut is_new = false;
-            for change in &changes {
-                let is_own = |it: &&Outcome| it.prover == prover && it.source == Source::Run;
-                for result in change.results.iter().filter(is_own) {
-                    records.add(&change.id, result);
-                    is_new = true;
-                }
+        let mut take = |question: &Question, answer: Outcome| {
+            if options.record {
+                self.store(question.0, &answer)?;
             }
-            if is_new {
-                records.save(self.drafts, self.listed_name()?, prover)?;
+            answers.insert(key(question), answer);
+            Ok(())
+        };
+        let mut missed = Vec::new();
+        self.ask(&questions, options, progress, &mut |question, answer| {
+            if answer.verdict == Verdict::Unknown {
+                missed.extend(self.unbounded(question).map(|it| (it, answer.cpu_seconds)));
             }
-        }
-        Ok(changes)
+            take(question, answer)
+        })?;
+        let (questions, spent): (Vec<_>, Vec<_>) = missed.into_iter().unzip();
+        let spent = BTreeMap::from_iter(questions.iter().map(key).zip(spent));
+        self.ask(&questions, options, progress, &mut |question, mut proof| {
+            proof.cpu_seconds += spent[&key(question)];
+            if proof.verdict == Verdict::Attack {
+                let cause = format!("this attack was not found, but {} has one", proof.model);
+                (proof.verdict, proof.detail) = (Verdict::Unknown, Some(cause));
+            }
+            take(question, proof)
+        })?;
+        self.changes(&claims, &answers)
     }
 
-    /// What earlier runs recorded, for the claims and the provers that they were about.
+    /// What [`Self::run`] would say, with the records of earlier runs in place of the provers.
     pub fn recorded(&self, claims: &[&Claim]) -> Result<Vec<Change>> {
-        let mut claims = self.in_scope(claims)?;
-        let answers = self.recorded_answers(&claims)?;
-        claims.retain(|claim| answers.keys().any(|(id, _)| *id == claim.id));
-        let mut changes = Vec::new();
-        for (claim, status) in claims.iter().zip(recorded(self.drafts, &claims)?) {
-            let answer = |it: &Outcome| answers.get(&(claim.id.clone(), it.prover)).cloned();
-            let pairs = status.results.into_iter();
-            let (after, before): (Vec<_>, Vec<_>) =
-                pairs.filter_map(|it| Some((answer(&it)?, it))).unzip();
-            changes.push(Change::new(claim, &before, after));
+        let claims = self.in_scope(claims)?;
+        let mut answers = self.recorded_answers(&claims)?;
+        for question in claims.iter().flat_map(|claim| self.questions(claim)) {
+            if !answers.contains_key(&key(&question)) && self.touches(&question.1)? {
+                let missing = Outcome::new(question.0, &question.1, None, Source::Recorded);
+                answers.insert(key(&question), missing);
+            }
         }
-        Ok(changes)
+        self.changes(&claims, &answers)
     }
 
     /// The tie and Lean's theorems are about the specification, which a change leaves as it is.
@@ -162,33 +179,32 @@ impl<'a> WhatIf<'a> {
         Ok(!read_alike(&before, &after))
     }
 
-    fn ask(
+    fn ask<'c>(
         &self,
-        questions: &[Question],
+        questions: &[Question<'c>],
         options: &Options,
         progress: &dyn Fn(&str),
-    ) -> Result<Answers> {
+        take: &mut dyn FnMut(&Question<'c>, Outcome) -> Result<()>,
+    ) -> Result<()> {
         let mut tools = BTreeMap::new();
         for &prover in &self.provers {
             if questions.iter().any(|(_, check)| check.prover == prover) {
                 tools.insert(prover, Tool::find(self.drafts, prover)?);
             }
         }
-        let (mut plan, mut models) = (Plan::default(), Vec::new());
+        let mut plan = Plan::default();
         for (claim, check) in questions {
-            let (before, after) = self.models(check)?;
             let is_asked = |query: &str| {
                 let mut beside = questions.iter().filter(|(_, it)| it.model == check.model);
                 beside.any(|(_, it)| formula::covers(&it.name, query))
             };
             plan.add(&tools[&check.prover], (claim, check), None, || {
+                let after = Model::load(&self.changed, check.prover, &check.model)?;
                 Ok(match check.prover {
                     Prover::ProVerif => formula::proverif::only(&after, is_asked),
-                    _ => after.clone(),
+                    _ => after,
                 })
             })?;
-            let [old, new] = [&before, &after].map(|it| formula::stated(it, &check.name));
-            models.push((after.hash(), old != new));
         }
         // The runner's records are the drafts'.
         let options = Options {
@@ -196,53 +212,41 @@ impl<'a> WhatIf<'a> {
             only_stale: false,
             ..options.clone()
         };
-        let runs = plan.run(&self.changed, &options, progress)?;
-        let mut answers = Answers::new();
-        for (question @ (claim, check), (hash, is_restated)) in questions.iter().zip(models) {
-            let mut answer = Outcome::new(claim, check, runs.record(check, None), Source::Run);
-            answer.model_hash = hash;
-            if is_restated {
-                let verdict = std::mem::replace(&mut answer.verdict, Verdict::Unknown);
-                answer.detail = Some(format!(
-                    "the change edits {} itself; as edited: {verdict}",
-                    check.name
-                ));
+        let models = questions.iter().map(|(_, check)| self.models(check));
+        let models = models.collect::<Result<Vec<_>>>()?;
+        plan.run_each(&self.changed, &options, progress, &mut |record| {
+            let mut answers = Vec::new();
+            for (question @ (_, check), models) in questions.iter().zip(&models) {
+                if (check.prover, &check.model) == (record.prover, &record.model) {
+                    answers.push((question, answer(question, models, record)));
+                }
             }
-            answers.insert(key(question), answer);
-        }
-        share_time(answers.values_mut());
-        Ok(answers)
+            share_time(answers.iter_mut().map(|(_, answer)| answer));
+            (answers.into_iter()).try_for_each(|(question, answer)| take(question, answer))
+        })?;
+        Ok(())
     }
 
     /// An expected attack is sought among the few sessions that it needs, so to miss it there proves
     /// nothing. `unbounded/ID` states, for every run, the property that the attack violates.
-    fn prove_gone(
-        &self,
-        asked: &[Question],
-        answers: &mut Answers,
-        options: &Options,
-        progress: &dyn Fn(&str),
-    ) -> Result<()> {
-        let mut questions = Vec::new();
-        for question @ (claim, _) in asked {
-            if answers[&key(question)].verdict == Verdict::Unknown {
-                let checks = claim.unbounded(self.drafts, question.1.prover).into_iter();
-                let copied = |it: &Check| self.changed.folder(it.prover).join(&it.model).is_file();
-                questions.extend(checks.filter(copied).map(|check| (*claim, check)));
-            }
-        }
-        for (key, mut proof) in self.ask(&questions, options, progress)? {
-            proof.cpu_seconds += answers[&key].cpu_seconds;
-            if proof.verdict == Verdict::Attack {
-                proof.verdict = Verdict::Unknown;
-                proof.detail = Some(format!(
-                    "this attack was not found, but {} has one",
-                    proof.model
-                ));
-            }
-            answers.insert(key, proof);
-        }
-        Ok(())
+    fn unbounded<'c>(&self, (claim, check): &Question<'c>) -> Option<Question<'c>> {
+        let check = claim.unbounded(self.drafts, check.prover)?;
+        let is_copied = self
+            .changed
+            .folder(check.prover)
+            .join(&check.model)
+            .is_file();
+        is_copied.then_some((claim, check))
+    }
+
+    /// Only a new attack keeps its trace.
+    fn store(&self, claim: &Claim, answer: &Outcome) -> Result<()> {
+        let (name, mut answer) = (self.listed_name()?, answer.clone());
+        let is_new = answer.verdict == Verdict::Attack && claim.expected != Verdict::Attack;
+        answer.trace = answer.trace.filter(|_| is_new);
+        let mut records = Records::load(self.drafts, name, answer.prover)?;
+        records.add(&claim.id, &answer);
+        records.save(self.drafts, name, answer.prover)
     }
 
     /// Where there is no answer the model is the drafts', and so is the verdict.

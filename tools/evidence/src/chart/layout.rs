@@ -4,6 +4,7 @@ use textwrap::Options;
 
 use super::{Chart, Event, Fate, Role, Row};
 use crate::Message;
+use crate::files::regex;
 
 /// An RFC has 72 columns, and indents a figure by three.
 const COLUMNS: usize = 69;
@@ -240,11 +241,15 @@ fn caption(
 /// Lines of printable ASCII, so that a byte is a column. A model's names can be anything.
 fn wrap(text: &str, width: usize, indent: &str) -> Vec<String> {
     let text = text.replace(|it: char| it != ' ' && !it.is_ascii_graphic(), "?");
+    // A key's label stays on one line.
+    let glued = |label: &regex_lite::Captures| label[0].replace(' ', "\u{a0}");
+    let text = regex!(r#""[a-z ]{1,16}""#).replace_all(&text, glued);
     let options = Options::new(width)
+        .word_separator(textwrap::WordSeparator::AsciiSpace)
         .subsequent_indent(indent)
         .word_splitter(textwrap::WordSplitter::NoHyphenation);
     textwrap::wrap(&text, options)
         .into_iter()
-        .map(String::from)
+        .map(|line| line.replace('\u{a0}', " "))
         .collect()
 }

@@ -85,7 +85,7 @@ impl Story<'_> {
     fn session_step(&mut self, index: usize, step: &Step, lane: usize) {
         for message in &step.received {
             // What a client reads before its hello is the certificate that it stores.
-            if step.name == "C1_send_hello" && message.name == "Certificate" {
+            if step.name.starts_with("C1_send_hello") && message.name == "Certificate" {
                 let text = format!("has stored the certificate of {}", message.detail);
                 self.note(lane, Event::Other, &text);
             } else {
@@ -172,8 +172,8 @@ impl Story<'_> {
         let goal = |prefix: &str| step.goals.keys().any(|goal| goal.starts_with(prefix));
         let peer = self.cast.readable(&step.peer);
         let mut remarks = Vec::new();
-        if regex!(r"^[CS](4|2P)_confirm").is_match(&step.name) {
-            let is_goal = goal("Finished") || goal("VerifiedFinished");
+        let is_goal = goal("Finished") || goal("VerifiedFinished");
+        if is_goal || regex!(r"^[CS](4|2P)_confirm").is_match(&step.name) {
             let mut text = "finishes".to_owned();
             text += &match self.cast.lanes[lane].role {
                 _ if !self.has_terms => String::new(),
@@ -277,9 +277,9 @@ impl Story<'_> {
         let Some((event, mut text)) = self.gain(step) else {
             return;
         };
-        // Tamarin reveals a key once for each use, and a name may have several keys.
+        // Tamarin breaks an algorithm once for each use, and a name may have several keys.
         let is_drawn = |row: &Row| matches!(row, Row::Note { text: drawn, .. } if *drawn == text);
-        if !self.has_terms && self.rows.iter().any(is_drawn) {
+        if !matches!(event, Event::RevealsStageKey(_)) && self.rows.iter().any(is_drawn) {
             return;
         }
         if step.unused {
@@ -294,11 +294,7 @@ impl Story<'_> {
         let breaks = |what: &str| (Event::Breaks(what.into()), format!("breaks {what}"));
         Some(match (step.name.as_str(), step.subject.as_str()) {
             (Step::LEARNS, _) => self.learns(step),
-            ("Reveal_by_certifying", _) => {
-                let text = format!("has a public key certified under its own name {subject}");
-                (Event::Registers(String::new()), text)
-            }
-            ("RevealLongTerm", name) if name.starts_with("registered") => {
+            ("RevealLongTerm" | "Reveal_by_certifying", name) if name.starts_with("registered") => {
                 let owner = self.cast.readable(&step.peer);
                 let key = if owner.is_empty() {
                     "a".into()
@@ -307,6 +303,10 @@ impl Story<'_> {
                 };
                 let text = format!("has {key} public key certified under its own name, {subject}");
                 (Event::Registers(owner), text)
+            }
+            ("Reveal_by_certifying", _) => {
+                let text = format!("has a public key certified under the name {subject}");
+                (Event::Registers(String::new()), text)
             }
             ("RevealLongTerm" | "Reveal_long_term_key", _) => {
                 let text = format!("REVEAL: the long-term private key of {subject}");
@@ -324,11 +324,11 @@ impl Story<'_> {
                 Event::RevealsEphemeralSecret,
                 "REVEAL: a server's ephemeral secret SSe".into(),
             ),
-            ("Reveal_stage_key", _) => (
+            ("Reveal_stage_key", "") => (
                 Event::RevealsStageKey(String::new()),
                 "REVEAL: a stage key".into(),
             ),
-            ("RevealStageKey", label) => {
+            ("RevealStageKey" | "Reveal_stage_key", label) => {
                 let label = label.replace('_', " ");
                 (
                     Event::RevealsStageKey(label.clone()),
@@ -347,8 +347,9 @@ impl Story<'_> {
     }
 
     fn learns(&self, step: &Step) -> (Event, String) {
-        let secrets = step.secrets.iter();
-        let secrets: Vec<_> = secrets
+        let mut in_order: Vec<_> = step.secrets.iter().collect();
+        in_order.sort_by_key(|(_, value)| **value);
+        let secrets: Vec<_> = (in_order.into_iter())
             .map(|(name, &value)| (name.clone(), self.holders(name, value)))
             .collect();
         let names = secrets.iter().map(|(name, _)| match name.as_str() {

@@ -15,6 +15,8 @@ pub struct Section {
     pub text: String,
     /// The Markdown of its block quotes, which in a finding are the proposed wording.
     pub quotes: Vec<String>,
+    /// The Markdown of a finding's lists, which say what its proposals fix and break.
+    pub results: Vec<String>,
     codes: Vec<String>,
 }
 
@@ -22,7 +24,7 @@ impl Section {
     pub fn all_of(note: &str, markdown: &str) -> Vec<Self> {
         let markdown = without_front_matter(markdown);
         let (mut sections, mut in_heading) = (Vec::<Self>::new(), false);
-        // A finding's lists say what was run on a proposal, and are not its evidence.
+        // The claims that a proposal changes are not the finding's evidence.
         let mut in_results = false;
         for (event, range) in Parser::new_ext(markdown, Options::ENABLE_TABLES).into_offset_iter() {
             if let Event::Start(Tag::Heading { .. }) = event {
@@ -39,7 +41,10 @@ impl Section {
                 Event::End(TagEnd::Heading(_)) => in_heading = false,
                 Event::Text(text) | Event::Code(text) if in_heading => section.heading += &text,
                 Event::Text(text) => section.text += &text,
-                Event::Start(Tag::List(_)) => in_results = note == FINDINGS,
+                Event::Start(Tag::List(_)) if note == FINDINGS => {
+                    in_results = true;
+                    section.results.push(markdown[range].to_owned());
+                }
                 Event::End(TagEnd::List(_)) => in_results = false,
                 Event::Code(code) if in_results => section.text += &code,
                 Event::Code(code) => {

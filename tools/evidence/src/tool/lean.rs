@@ -10,16 +10,15 @@ use std::{env, fs};
 
 use super::{Answer, Finding, Request, Tool, Untrusted, insert_once};
 use crate::files::regex;
+use crate::{Trace, trace};
+
+pub const FILM: &str = "Proofs/Traces/Film.lean";
 
 /// Modules share one build folder, so each is built, and its time counted, once.
 static BUILD: Mutex<()> = Mutex::new(());
 
 pub fn run(tool: &Tool, request: &Request, answer: &mut Answer) -> Result<(), Untrusted> {
-    let module = request
-        .model
-        .entry
-        .trim_end_matches(".lean")
-        .replace('/', ".");
+    let module = module(&request.model.entry);
     let script = request.scratch.join("Axioms.lean");
     let questions = questions(request.names.iter().cloned());
     fs::write(
@@ -35,6 +34,32 @@ pub fn run(tool: &Tool, request: &Request, answer: &mut Answer) -> Result<(), Un
     let output = answer.execute(lake()?.args(["env", "lean"]).arg(&script), request)?;
     read(&output, request, answer);
     Ok(())
+}
+
+pub fn film(
+    tool: &Tool,
+    films: &BTreeSet<(String, String)>,
+    request: &Request,
+) -> Result<Vec<(String, String, Trace)>, Untrusted> {
+    let modules = [&request.model.entry, FILM].map(module);
+    let mut text = format!("import {}\nimport {}\n", modules[0], modules[1]);
+    for (theorem, variant) in films {
+        text += &format!("#eval Kemtls.Security.Film.film `{theorem} {variant:?}\n");
+    }
+    let script = request.scratch.join("Films.lean");
+    fs::write(&script, text).map_err(|cause| cause.to_string())?;
+
+    let _exclusive = BUILD.lock().unwrap_or_else(PoisonError::into_inner);
+    let (lake, mut answer) = (|| lake(tool, &tool.folder), Answer::default());
+    answer.execute(lake()?.arg("build").args(modules), request)?;
+    let shown = answer.attempt(lake()?.args(["env", "lean"]).arg(&script), request)?;
+    let films = trace::from_films(&shown.output).into_iter();
+    let owned = films.map(|(theorem, variant, trace)| (theorem.into(), variant.into(), trace));
+    Ok(owned.collect())
+}
+
+fn module(file: &str) -> String {
+    file.trim_end_matches(".lean").replace('/', ".")
 }
 
 pub fn lake(tool: &Tool, folder: &Path) -> Result<Command, Untrusted> {

@@ -236,6 +236,19 @@ impl Tool {
         Ok(answer)
     }
 
+    /// The runs of these Lean theorems in these variants. One that has no script is left out.
+    pub(crate) fn film(
+        &self,
+        films: &BTreeSet<(String, String)>,
+        request: &Request,
+    ) -> Result<Vec<(String, String, Trace)>> {
+        if films.is_empty() || !self.folder.join(lean::FILM).is_file() {
+            return Ok(Vec::new());
+        }
+        let failed = |cause| Error::Input(format!("cannot draw Lean's attacks: {cause}"));
+        lean::film(self, films, request).map_err(failed)
+    }
+
     /// A command that runs on a private copy of the model.
     fn on_copy(&self, model: &Model, scratch: &Path) -> std::result::Result<Command, Untrusted> {
         model.write_to(scratch).map_err(|error| error.to_string())?;

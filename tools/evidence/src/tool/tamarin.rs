@@ -85,7 +85,8 @@ pub fn run(tool: &Tool, request: &Request, answer: &mut Answer) -> Result<(), Un
             .map(|name| (name.clone(), distinguisher.clone()))
             .collect();
     } else if request.purpose == Purpose::Claims {
-        answer.traces = trace::from_tamarin_graphs(&request.scratch.join(TRACES), &wanted)?;
+        let graphs = request.scratch.join(TRACES);
+        answer.traces = trace::from_tamarin_graphs(&graphs, &output, &wanted)?;
     }
     Ok(())
 }

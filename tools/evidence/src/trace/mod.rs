@@ -2,6 +2,7 @@
 //!
 //! The terms themselves run to megabytes. `kemtls prove --keep DIR` saves the prover's own output.
 
+mod lean;
 mod proverif;
 mod tamarin;
 mod terms;
@@ -11,7 +12,9 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::files::regex;
+use terms::{Piece, split};
 
+pub(crate) use lean::from_films;
 pub(crate) use proverif::from_proverif;
 pub(crate) use tamarin::{from_tamarin_graphs, from_tamarin_proof};
 
@@ -25,7 +28,7 @@ pub struct Trace {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 #[non_exhaustive]
 pub struct Step {
-    /// A Tamarin rule or a ProVerif event. If a ProVerif trace stops inside a step, this is `C_` or
+    /// A Tamarin rule or a ProVerif event; in Lean, `C_step` or `S_step`. If a ProVerif trace stops inside a step, this is `C_` or
     /// `S_` and the last event that the session reached.
     pub name: String,
     /// The session of a protocol step, or whom or what another step is about.
@@ -36,7 +39,7 @@ pub struct Step {
     pub inputs: Vec<Origin>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub sends: bool,
-    /// The session's own name, as a term. This and the later fields come only from ProVerif.
+    /// The session's own name, as a term. Older records lack this and the later fields.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub party: String,
     /// Whom the session names, or whose public key a registration copies.
@@ -130,6 +133,10 @@ pub(crate) fn is_guard(rule: &str) -> bool {
 struct Builder {
     steps: Vec<Step>,
     outputs: Vec<(Vec<String>, usize)>,
+    /// Each message, with its step and its place there.
+    sent: Vec<(Piece, (usize, usize))>,
+    /// Each secret's value, with what it is called. Its number is its place here.
+    secrets: Vec<(String, String)>,
 }
 
 impl Builder {
@@ -156,6 +163,59 @@ impl Builder {
     fn send(&mut self, step: usize, term: &str) {
         self.steps[step].sends = true;
         self.outputs.push((parts(term), step));
+    }
+
+    fn send_messages(&mut self, step: usize, pieces: Vec<Piece>) {
+        let sent = &mut self.steps[step].sent;
+        for piece in pieces {
+            sent.push(piece.message.clone());
+            self.sent.push((piece, (step, sent.len() - 1)));
+        }
+    }
+
+    /// Each message, with the earlier one that it is or is made from.
+    fn traced(&self, pieces: Vec<Piece>) -> Vec<Message> {
+        let trace = |piece: Piece| {
+            let earlier = || self.sent.iter().rev();
+            let same = earlier().find(|(sent, _)| piece.is(sent));
+            let source = same.or_else(|| earlier().find(|(sent, _)| piece.is_made_from(sent)));
+            Message {
+                from: source.map(|(_, place)| *place),
+                altered: same.is_none() && source.is_some(),
+                ..piece.message
+            }
+        };
+        pieces.into_iter().map(trace).collect()
+    }
+
+    fn holds(&mut self, step: usize, name: &str, value: &str) {
+        let known = self.secrets.iter().position(|(other, _)| other == value);
+        let number = known.unwrap_or_else(|| {
+            self.secrets.push((value.to_owned(), name.to_owned()));
+            self.secrets.len() - 1
+        });
+        self.steps[step].secrets.insert(name.to_owned(), number);
+    }
+
+    /// `key` is `expand_label(SECRET, ...)`.
+    fn accepts(&mut self, step: usize, label: &str, key: &str) {
+        self.holds(step, label, key);
+        if let (true, Some(main)) = (label.ends_with("ap traffic"), split(key).1.first()) {
+            self.holds(step, "Main Secret", main);
+        }
+    }
+
+    fn learns(&mut self, value: &str) {
+        let name = self.secrets.iter().find(|(other, _)| other == value);
+        let name = name.map_or("the secret", |(_, name)| name).to_owned();
+        if self
+            .steps
+            .last()
+            .is_none_or(|step| step.name != Step::LEARNS)
+        {
+            self.push(Step::LEARNS, "", Vec::new());
+        }
+        self.holds(self.steps.len() - 1, &name, value);
     }
 
     fn finish(self) -> Trace {

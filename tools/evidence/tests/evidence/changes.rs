@@ -116,6 +116,18 @@ fn a_new_attack_is_broken_and_its_record_is_apart_and_goes_stale() {
 
 #[test]
 #[ignore = "needs ProVerif"]
+fn a_result_is_stored_before_it_is_announced() {
+    let (toy, mut options) = (Toy::new().proposing(&[LEAK]), Options::default());
+    options.record = true;
+    let records = toy.path("proofs-notes/results/proposals/idea/proverif.json");
+    let stored = std::cell::RefCell::new(Vec::new());
+    let progress = |_: &str| stored.borrow_mut().push(records.exists());
+    toy.with_idea(|what_if, claims| what_if.run(claims, &options, &progress).unwrap());
+    assert_eq!(stored.take(), [false, true]);
+}
+
+#[test]
+#[ignore = "needs ProVerif"]
 fn a_lost_run_is_broken_and_fixes_no_attack() {
     let toy = Toy::new().proposing(&[("sdec(record, key)", "sdec(record, id)")]);
     let [run, _, replay] = toy.run_idea(&Options::default());

@@ -1,5 +1,5 @@
-//! Questions to a chart. One without terms, such as Tamarin's, does not say whose key is revealed or
-//! what the attacker learns, and passes the questions about those.
+//! Questions to a chart. A witness's record may have only the names of its steps. Its chart then does
+//! not say whose key is revealed or what the attacker learns, and passes the questions about those.
 
 use kemtls_evidence::chart::{Chart, Event, Fate, Role, Row};
 use kemtls_evidence::{Message, Outcome};
@@ -153,6 +153,22 @@ impl Drawn {
 
     pub fn short_term_reveals(&self) -> usize {
         self.stage_reveals() + self.count(|it| *it == Event::RevealsEphemeralSecret)
+    }
+
+    pub fn reveals_ephemeral_only(&self) -> bool {
+        (self.short_term_reveals(), self.stage_reveals()) == (1, 0)
+    }
+
+    pub fn first_reveal(&self) -> Option<usize> {
+        let is_reveal = |event: &Event| {
+            matches!(
+                event,
+                Event::RevealsLongTermKey(_)
+                    | Event::RevealsEphemeralSecret
+                    | Event::RevealsStageKey(_)
+            )
+        };
+        self.notes().find(|it| is_reveal(it.2)).map(|it| it.0)
     }
 
     pub fn reveals_nothing(&self) -> bool {

@@ -1,17 +1,22 @@
 //! Holds every drawn trace against its claim's sentence.
 
 mod drawn;
+mod minimal_sets;
 mod phrases;
 
 use kemtls_evidence::chart::{Chart, Event, Row};
-use kemtls_evidence::{Project, Prover, Status, recorded};
+use kemtls_evidence::{Project, Prover, Status, Verdict, recorded};
 use regex_lite::Regex;
 
 use drawn::Drawn;
 use phrases::{CONDITIONS, REMARKS};
 
+fn checkout() -> Project {
+    Project::at(concat!(env!("CARGO_MANIFEST_DIR"), "/../..").as_ref()).unwrap()
+}
+
 fn statuses(pattern: &str) -> Vec<Status> {
-    let project = Project::at(concat!(env!("CARGO_MANIFEST_DIR"), "/../..").as_ref()).unwrap();
+    let project = checkout();
     recorded(
         &project,
         &project.ledger().unwrap().select(pattern).unwrap(),
@@ -47,6 +52,9 @@ fn objections(sentence: &str, drawn: &Drawn) -> Vec<String> {
 fn every_chart_bears_out_its_sentence_in_69_ascii_columns() {
     let (mut failures, mut attacks) = (Vec::new(), 0);
     for status in statuses("*") {
+        if status.expected == Verdict::Attack && Chart::of_claim(&status).is_empty() {
+            failures.push(format!("{}: no prover's trace is drawn", status.id));
+        }
         for result in &status.results {
             let Some(chart) = Chart::of_result(result) else {
                 // Only Tamarin's equivalences have a trace without a run.
@@ -68,10 +76,13 @@ fn every_chart_bears_out_its_sentence_in_69_ascii_columns() {
                 .rows
                 .iter()
                 .filter(|row| matches!(row, Row::Note { breaks: true, .. }));
-            let is_attack = result.verdict == kemtls_evidence::Verdict::Attack;
+            let is_attack = result.verdict == Verdict::Attack;
             assert_eq!(breaks.count(), usize::from(is_attack), "{}", status.id);
-            if is_attack && result.prover == Prover::ProVerif && !drawn.is_detailed {
-                failures.push(format!("{}: ProVerif's record has no messages", status.id));
+            if is_attack && (!drawn.is_detailed || text.contains("does not say")) {
+                failures.push(format!(
+                    "{} in {}: no messages, or no break",
+                    status.id, result.prover
+                ));
             }
             attacks += usize::from(is_attack);
             let found = objections(&status.statement, &drawn).into_iter();

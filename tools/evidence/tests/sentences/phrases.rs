@@ -35,6 +35,8 @@ pub const REMARKS: &[&str] = &[
 const AP: [&str; 2] = ["c ap traffic", "s ap traffic"];
 const HS: [&str; 2] = ["c hs traffic", "s hs traffic"];
 const AHS: [&str; 2] = ["c ahs traffic", "s ahs traffic"];
+const MAIN: [&str; 4] = [AP[0], AP[1], "exp master", "res master"];
+const EARLY: [&str; 2] = ["c e traffic", "e exp master"];
 const HONEST: [Fate; 1] = [Fate::Relayed];
 
 fn role(word: &str) -> Role {
@@ -49,11 +51,40 @@ fn authenticates(it: &Drawn) -> bool {
     it.sends(Client, "Certificate") && it.sends(Server, "KEMEncapsulation")
 }
 
+fn uses_stored_key(it: &Drawn) -> bool {
+    it.sends(Server, "stored_auth_key") || it.gets_made(Client, "stored_auth_key")
+}
+
+fn learns_of_both(it: &Drawn, secrets: &[&str]) -> bool {
+    it.learns(Client, secrets) && it.learns(Server, secrets)
+}
+
 type Condition = fn(&Drawn, &Captures) -> bool;
 
 /// In order: a phrase reads only what those before it have left.
 #[rustfmt::skip]
 pub const CONDITIONS: &[(&str, Condition)] = &[
+    // The minimal sets of keys.
+    (r"A client and a server finish with nothing revealed", |it, _| it.agrees() && it.first_reveal() > it.finish(Client).max(it.finish(Server))),
+    (r#"The ephemeral secret alone, revealed afterwards, exposes ("[a-z ]+" and "[a-z ]+") of both"#, |it, w| it.reveals_keys_of(&[]) && it.reveals_ephemeral_only() && learns_of_both(it, &quoted(&w[1]))),
+    (r"The ephemeral secret and the server's long-term key, revealed afterwards, expose the first two keys that mix in SSs: the authenticated handshake keys, or with a stored key the handshake keys", |it, _| {
+        it.reveals_keys_of(&[Server]) && it.reveals_ephemeral_only() && learns_of_both(it, if uses_stored_key(it) { &HS } else { &AHS })
+    }),
+    (r"The ephemeral secret, the server's long-term key and, if it authenticated, the client's, all revealed afterwards, expose the application, exporter and resumption keys of both", |it, _| {
+        it.reveals_keys_of(&[Server, Client][..1 + usize::from(authenticates(it))]) && it.reveals_ephemeral_only() && learns_of_both(it, &MAIN)
+    }),
+    (r#"The server's long-term key alone, revealed afterwards, exposes ("[a-z ]+" and "[a-z ]+") of both, and the client's 0-RTT data"#, |it, w| {
+        it.reveals_keys_of(&[Server]) && it.short_term_reveals() == 0 && learns_of_both(it, &quoted(&w[1])) && it.learns(Client, &["0-RTT data"])
+    }),
+    (r"The attacker learns its handshake, application, exporter and resumption keys, and its authenticated handshake keys or, with a stored key, its 0-RTT key and early exporter secret", |it, _| {
+        let keys = [&HS[..], &MAIN, if uses_stored_key(it) { &EARLY } else { &AHS }].concat();
+        [Client, Server].into_iter().any(|role| it.finishes(role) && it.learns(role, &keys))
+    }),
+    (r"a (client|server) finishes( naming that client,| with an anonymous client,)? though no (client|server) takes part", |it, w| {
+        let peer = w.get(2).map_or("", |words| if words.as_str().contains("naming") { "naming Alice" } else { "anonymous" });
+        it.finishes(role(&w[1])) && it.says(role(&w[1]), peer) && it.sessions(role(&w[3])) == 0
+    }),
+
     // Which secrets are revealed, and when.
     // A finished session is forward secret, so a key that suffices alone must come before its end.
     (r"the (client|server)'s long-term key and no other secret, the attacker learns both application keys of a finished (client|server)", |it, w| {

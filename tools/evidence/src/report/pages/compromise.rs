@@ -11,8 +11,7 @@ pub fn table(page: &Page, variant: &str) -> Markup {
     let is_established = |property: &Property| {
         let mut claims = page.evidence.claims();
         claims.all(|(claim, status)| {
-            property.claims().all(|id| *id != claim.id)
-                || !status.results.is_empty() && status.problems().next().is_none()
+            property.claims().all(|id| *id != claim.id) || status.is_established()
         })
     };
     html! {

@@ -63,5 +63,6 @@ fn link(page: &Page, section: &Section) -> Markup {
 }
 
 fn remedy(page: &Page, finding: &Section) -> Markup {
-    html! { @for quote in &finding.quotes { (notes::fragment(page, quote)) } }
+    let parts = finding.quotes.iter().chain(&finding.results);
+    html! { @for part in parts { (notes::fragment(page, part)) } }
 }

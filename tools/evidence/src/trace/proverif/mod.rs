@@ -1,7 +1,9 @@
+mod terms;
+
 use std::collections::BTreeMap;
 
-use super::terms::{self, Piece, split};
-use super::{Builder, Message, Origin, Step, Test, Trace};
+use super::terms::split;
+use super::{Builder, Message, Origin, Test, Trace};
 use crate::files::regex;
 
 /// What one process has done since its last step.
@@ -23,9 +25,6 @@ struct Reader<'a> {
     names: BTreeMap<&'a str, &'a str>,
     /// The step that sent each `~M`.
     senders: BTreeMap<&'a str, usize>,
-    sent: Vec<(Piece, (usize, usize))>,
-    /// Each secret's value, with what it is called. Its number is its place here.
-    secrets: Vec<(&'a str, String)>,
 }
 
 /// Reads the last trace in the output of one query.
@@ -100,17 +99,12 @@ impl<'a> Reader<'a> {
         let Some(step) = step else { return };
         match (name, &arguments[..]) {
             ("Accept", [_, _, label, _, key]) => {
-                self.holds(step, &label.replace('_', " "), key);
-                if let ("c_ap_traffic" | "s_ap_traffic", Some(main)) =
-                    (*label, split(key).1.first())
-                {
-                    self.holds(step, "Main Secret", main);
-                }
+                self.builder.accepts(step, &label.replace('_', " "), key);
             }
-            ("SentFirstData", [_, data]) => self.holds(step, "first data", data),
+            ("SentFirstData", [_, data]) => self.builder.holds(step, "first data", data),
             ("SentEarlyData" | "ReadEarlyData", [_, pair]) => {
                 if let Some(data) = split(pair).1.last() {
-                    self.holds(step, "0-RTT data", data);
+                    self.builder.holds(step, "0-RTT data", data);
                 }
             }
             _ => {}
@@ -182,17 +176,6 @@ impl<'a> Reader<'a> {
         steps.rposition(|step| step.is_protocol() && step.subject == session)
     }
 
-    fn holds(&mut self, step: usize, name: &str, value: &'a str) {
-        let known = self.secrets.iter().position(|(other, _)| *other == value);
-        let number = known.unwrap_or_else(|| {
-            self.secrets.push((value, name.to_owned()));
-            self.secrets.len() - 1
-        });
-        self.builder.steps[step]
-            .secrets
-            .insert(name.to_owned(), number);
-    }
-
     /// Notes that the attacker has a use for each `~M` in a recipe.
     fn uses(&mut self, recipe: &str) {
         for name in handles(recipe) {
@@ -210,23 +193,10 @@ impl<'a> Reader<'a> {
             process.told = term;
         } else {
             process.inputs.push(self.builder.origin(&term));
-            process.received.extend(self.traced(&term));
+            process
+                .received
+                .extend(self.builder.traced(terms::pieces(&term)));
         }
-    }
-
-    /// The messages in a term, each with the earlier one that it is or is made from.
-    fn traced(&self, term: &str) -> Vec<Message> {
-        let trace = |piece: Piece| {
-            let earlier = || self.sent.iter().rev();
-            let same = earlier().find(|(sent, _)| piece.is(sent));
-            let source = same.or_else(|| earlier().find(|(sent, _)| piece.is_made_from(sent)));
-            Message {
-                from: source.map(|(_, place)| *place),
-                altered: same.is_none() && source.is_some(),
-                ..piece.message
-            }
-        };
-        terms::pieces(term).into_iter().map(trace).collect()
     }
 
     fn output(&mut self, process: &mut Process, action: &'a str) {
@@ -249,10 +219,7 @@ impl<'a> Reader<'a> {
             sender.unused = sender.goals.is_empty();
             return;
         }
-        for piece in terms::pieces(&term) {
-            sender.sent.push(piece.message.clone());
-            self.sent.push((piece, (step, sender.sent.len() - 1)));
-        }
+        self.builder.send_messages(step, terms::pieces(&term));
     }
 
     /// Reads `RECIPE = VALUE in phase 1.`
@@ -260,17 +227,7 @@ impl<'a> Reader<'a> {
         self.uses(known);
         let value = known.rsplit(" = ").next().unwrap_or_default();
         let value = value.split([' ', '.']).next().unwrap_or_default();
-        let name = self.secrets.iter().find(|(other, _)| *other == value);
-        let name = name.map_or("the secret", |(_, name)| name).to_owned();
-        if self
-            .builder
-            .steps
-            .last()
-            .is_none_or(|step| step.name != Step::LEARNS)
-        {
-            self.builder.push(Step::LEARNS, "", Vec::new());
-        }
-        self.holds(self.builder.steps.len() - 1, &name, value);
+        self.builder.learns(value);
     }
 
     /// Reads the lines `RECIPE = VALUE`, `is equal to` and `VALUE.`
@@ -283,7 +240,9 @@ impl<'a> Reader<'a> {
         let read = lines.iter().flat_map(|line| handles(line));
         let records = read.filter_map(|name| self.names.get(name).copied());
         let opened = records.filter(|term| term.contains("choice["));
-        let mut received: Vec<_> = opened.flat_map(|term| self.traced(term)).collect();
+        let mut received = self
+            .builder
+            .traced(opened.flat_map(terms::pieces).collect());
         received.dedup();
         let step = self.builder.push("Distinguishes", "", Vec::new());
         self.builder.steps[step].received = received;
