@@ -112,10 +112,12 @@ impl Chart {
         let mut charts: Vec<_> = results
             .filter_map(|it| Some((it, Self::of_result(it)?)))
             .collect();
-        // Tamarin's rules say more than ProVerif's events, if those are all that a record has.
+        // ProVerif's attacks are among few parties, but in its other runs the attacker has oracles.
         charts.sort_by_key(|(it, _)| {
+            let has_messages = it.trace.as_ref().is_some_and(Trace::has_messages);
+            let is_small = has_messages && it.verdict == Verdict::Attack;
             (
-                !it.trace.as_ref().is_some_and(Trace::has_messages),
+                !(is_small && it.prover == Prover::ProVerif),
                 it.prover != Prover::Tamarin,
             )
         });

@@ -294,6 +294,11 @@ impl Story<'_> {
         let breaks = |what: &str| (Event::Breaks(what.into()), format!("breaks {what}"));
         Some(match (step.name.as_str(), step.subject.as_str()) {
             (Step::LEARNS, _) => self.learns(step),
+            (Step::PREDICTS, _) if !step.unused => {
+                let text =
+                    "knows the sessions' public values in advance, which only this scenario allows";
+                (Event::Other, text.into())
+            }
             ("RevealLongTerm" | "Reveal_by_certifying", name) if name.starts_with("registered") => {
                 let owner = self.cast.readable(&step.peer);
                 let key = if owner.is_empty() {

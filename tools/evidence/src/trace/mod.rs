@@ -117,6 +117,9 @@ impl Step {
     /// The name of the last step of an attack on secrecy.
     pub const LEARNS: &str = "Learns";
 
+    /// The step in which the oracle of ProVerif's large scenarios gives away a session's public values.
+    pub const PREDICTS: &str = "Predicts";
+
     /// Whether a client or a server takes this step, as opposed to set-up or compromise.
     pub fn is_protocol(&self) -> bool {
         regex!(r"^[CS][\d_]").is_match(&self.name)

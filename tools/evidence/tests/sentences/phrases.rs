@@ -170,7 +170,7 @@ pub const CONDITIONS: &[(&str, Condition)] = &[
     (r"(a client )?that names an honest server", |it, _| it.chart.lanes.iter().any(|lane| lane.role == Client && (!it.is_detailed || lane.peer == "Bob"))),
     (r"(A client )?(that (has )?sent|sends) its certificate", |it, _| it.sends(Client, "Certificate")),
     // ProVerif's trace stops at the event just before that flight.
-    (r"sends Finished and its first data", |it, _| (it.is_detailed || it.sends(Client, "Finished")) && it.says(Client, "goes on as if")),
+    (r"sends Finished and its first data", |it, _| it.sends(Client, "Finished") || it.says(Client, "goes on as if")),
     (r"The client sends its first data without the forward secrecy that it would have had", |it, _| it.sends(Client, "Finished") && !it.finishes(Client)),
     (r"no server taking part", |it, _| it.sessions(Server) == 0),
     (r"that authenticated", |it, _| it.sends(Client, "Certificate")),

@@ -3,7 +3,7 @@ mod terms;
 use std::collections::BTreeMap;
 
 use super::terms::split;
-use super::{Builder, Message, Origin, Test, Trace};
+use super::{Builder, Message, Origin, Step, Test, Trace};
 use crate::files::regex;
 
 /// What one process has done since its last step.
@@ -209,6 +209,9 @@ impl<'a> Reader<'a> {
                 self.builder
                     .push("RevealLongTerm", &owner.concat(), Vec::new())
             }
+            (_, ("", parts)) if parts.last().is_some_and(|it| it.starts_with("own_coins(")) => {
+                self.builder.push(Step::PREDICTS, "", Vec::new())
+            }
             _ => return,
         };
         self.builder.send(step, &term);
@@ -283,10 +286,11 @@ fn message<'a>(action: &'a str, names: &mut BTreeMap<&'a str, &'a str>) -> Strin
     let (call, bindings) = action.split_once(" with ").unwrap_or((action, ""));
     let recipe = call.split_once(", ").map_or("", |(_, recipe)| recipe);
     let mut term = recipe.strip_suffix(')').unwrap_or(recipe).to_owned();
-    for (piece, value) in bindings
-        .split(", ")
-        .filter_map(|binding| binding.split_once(" = "))
-    {
+    let bindings = bindings.split(", ");
+    let mut bindings = Vec::from_iter(bindings.filter_map(|it| it.split_once(" = ")));
+    // One piece can be inside another.
+    bindings.sort_by_key(|(piece, _)| std::cmp::Reverse(piece.len()));
+    for (piece, value) in bindings {
         if regex!(r"^~\w+$").is_match(piece) {
             names.insert(piece, value);
         } else {
@@ -326,6 +330,12 @@ mod tests {
         );
         let unused: Vec<_> = trace.steps.iter().map(|step| step.unused).collect();
         assert_eq!(unused, [true, false, false]);
+    }
+
+    #[test]
+    fn a_piece_of_a_recipe_is_replaced_whole() {
+        let action = "in(net, (f(~M),g(f(~M)))) with f(~M) = x, g(f(~M)) = y";
+        assert_eq!(message(action, &mut BTreeMap::new()), "(x,y)");
     }
 
     #[test]

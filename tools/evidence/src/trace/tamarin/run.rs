@@ -72,16 +72,17 @@ impl Reader<'_> {
         }
     }
 
-    /// A helper lemma adds a reveal of some key of a name, beside the one that the attacker uses.
+    /// A helper lemma adds a reveal of some key of a name or algorithm, beside the one that is used.
     fn is_spare(&self, node: &Node) -> bool {
-        let revealed = |node: &'_ Node| {
-            all(&node.facts.actions, "RevealName")
+        let whose = |node: &Node| {
+            let mut reveals = all(&node.facts.actions, "Reveal");
+            reveals
                 .next()
-                .map(|it| it.concat())
+                .and_then(|it| it.last().map(|what| (*what).to_owned()))
         };
-        let name = revealed(node);
-        let replaces = |other: &Node| self.graph.uses(other) && revealed(other) == name;
-        name.is_some() && !self.graph.uses(node) && self.graph.nodes.iter().any(replaces)
+        let what = whose(node);
+        let replaces = |other: &Node| self.graph.uses(other) && whose(other) == what;
+        what.is_some() && !self.graph.uses(node) && self.graph.nodes.iter().any(replaces)
     }
 
     /// The session, or what is revealed.
@@ -182,7 +183,9 @@ impl Reader<'_> {
         let finishes = is_asked("Finish") && self.actions("Finish").next().is_some();
         if !finishes {
             let labels = all(&node.facts.actions, "Accept").filter_map(|it| it.get(2).copied());
-            let asked = labels.filter(|label| self.formula.contains(label));
+            let any_will_do =
+                is_asked("Accept") && !self.formula.contains("traffic'") && !is_asked("K");
+            let asked = labels.filter(|label| any_will_do || self.formula.contains(label));
             goals.extend(asked.take(1).map(|label| ("Accept", unquoted(label))));
             if has("SendFinished") && is_asked("SendFinished") {
                 goals.push(("SentFinished", ""));
