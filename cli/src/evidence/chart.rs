@@ -11,7 +11,7 @@ pub struct Drawing {
     /// Print only the claim's attack or run, as a sequence chart
     #[arg(long, value_enum, value_name = "FORMAT")]
     chart: Option<Format>,
-    /// Whose trace to draw: tamarin or proverif [default: the more detailed one]
+    /// Whose trace to draw: tamarin, proverif or lean [default: the clearest one]
     #[arg(long, requires = "chart")]
     prover: Option<Prover>,
 }
