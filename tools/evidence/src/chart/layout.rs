@@ -75,7 +75,7 @@ impl Layout {
             let texts = [&lane.title, &lane.name, &calls]
                 .into_iter()
                 .filter(|text| !text.is_empty());
-            let lines = texts.flat_map(|text| wrap(text, (gap * 2 / 3).max(2) - 1, ""));
+            let lines = texts.flat_map(|text| wrap(text, (gap * 3 / 4).max(2) - 1, ""));
             for (line, text) in lines.enumerate() {
                 let column = layout.centred(layout.lifelines[index], text.len());
                 layout

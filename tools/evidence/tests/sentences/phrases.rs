@@ -190,6 +190,6 @@ pub const CONDITIONS: &[(&str, Condition)] = &[
     (r"(For a (mutual full|stored-key) handshake )?after (a )?HelloRetryRequest(, which drops the early Certificate)?", |it, _| it.sends(Server, "HelloRetryRequest")),
     (r"the server accepted the client's early Certificate and 0-RTT data|For a mutual stored-key handshake with 0-RTT data", |it, _| authenticates(it) && it.gets(Server, "0-RTT", &HONEST)),
     (r"For an anonymous stored-key handshake with 0-RTT data", |it, _| it.gets(Server, "0-RTT", &HONEST)),
-    (r"on the strong group and suite", |it, _| !it.is_detailed || !it.sends(Server, "weak")),
+    (r"on the strong group and suite", |it, _| !it.is_detailed || !(it.gets(Client, "weak", &HONEST) || it.gets_made(Client, "weak"))),
     (r"client authentication", |it, _| authenticates(it)),
 ];
