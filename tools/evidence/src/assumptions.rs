@@ -1,14 +1,14 @@
 //! What a model asks its prover to take on trust. Each such text must be pinned, with its reason.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
 
 use serde::Deserialize;
 
 use crate::files::{self, regex};
+use crate::pin::{Pin, require_reasons};
 use crate::project::ASSUMPTIONS;
 use crate::syntax::{squeezed, without_comments, words};
-use crate::{Error, Model, Project, Prover, Result};
+use crate::{Model, Project, Prover, Result};
 
 /// The ProVerif declarations that only define something, or that ProVerif has to prove.
 const DEFINITIONS: [&str; 19] = [
@@ -45,17 +45,6 @@ pub struct Assumptions {
     powers: BTreeMap<String, BTreeMap<Prover, Vec<String>>>,
 }
 
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Pin {
-    pub prover: Prover,
-    pub text: String,
-    pub why: String,
-    /// It removes runs of the protocol, so that a model with it can show only attacks.
-    #[serde(default)]
-    narrows: bool,
-}
-
 impl Assumptions {
     pub fn load(project: &Project) -> Result<Self> {
         let path = project.assumptions();
@@ -89,13 +78,6 @@ impl Assumptions {
     pub fn powers(&self, prover: Prover, attacker: &str) -> &[String] {
         let powers = self.powers.get(attacker).and_then(|it| it.get(&prover));
         powers.map_or(&[], Vec::as_slice)
-    }
-}
-
-pub(crate) fn require_reasons(pins: &[Pin], path: &Path) -> Result<()> {
-    match pins.iter().find(|pin| pin.why.trim().is_empty()) {
-        Some(pin) => Err(Error::file(path, format!("`{}` has no reason", pin.text))),
-        None => Ok(()),
     }
 }
 

@@ -19,6 +19,7 @@ mod job;
 mod ledger;
 mod model;
 mod mutants;
+mod pin;
 mod project;
 mod prover;
 mod record;

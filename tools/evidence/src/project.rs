@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::env;
 use std::path::{Path, PathBuf};
 
-use crate::assumptions::Pin;
+use crate::pin::Pin;
 use crate::{Error, Ledger, Prover, Result, files};
 
 pub const ASSUMPTIONS: &str = "proofs-notes/assumptions.toml";

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::assumptions::{Pin, require_reasons};
 use crate::files::{self, regex};
 use crate::ledger::glob;
+use crate::pin::{Pin, require_reasons};
 use crate::syntax::squeezed;
 use crate::{Claim, Edit, Error, Model, Project, Prover, Result, one_line};
 

@@ -89,14 +89,13 @@ impl Reader<'_> {
     fn subject(&self, node: &Node) -> String {
         let facts = &node.facts;
         let revealed = all(&facts.actions, "Reveal").next().unwrap_or_default();
-        let mut atoms = (facts
-            .actions
-            .iter()
-            .chain(&facts.conclusions)
-            .chain(&facts.premises))
-        .filter(|fact| fact.name != "Reveal")
-        .filter_map(|fact| fact.arguments().first().copied())
-        .filter(|term| !term.contains('('));
+        let every = [&facts.actions, &facts.conclusions, &facts.premises];
+        let mut atoms = every
+            .into_iter()
+            .flatten()
+            .filter(|fact| fact.name != "Reveal")
+            .filter_map(|fact| fact.arguments().first().copied())
+            .filter(|term| !term.contains('('));
         match revealed[..] {
             ["'long-term key'" | "'certified key'", name] => self.party(name),
             ["'stage key'", what] => unquoted(tuple::<2>(what)[0]).to_owned(),
