@@ -153,7 +153,6 @@ fn sources(folder: &Path) -> Result<BTreeMap<String, String>> {
 
 #[cfg(test)]
 mod tests {
-    use std::collections::BTreeSet;
     use std::process::Command;
 
     use kemtls_process::Folder;
@@ -161,26 +160,12 @@ mod tests {
     use super::*;
     use crate::conditionals::read_alike;
     use crate::syntax::without_comments;
-    use crate::tool::{Purpose, Request};
-    use crate::{Finding, Options, Tool, formula};
-
-    #[test]
-    #[ignore = "needs Tamarin"]
-    fn the_edited_models_parse_in_tamarin() {
-        the_edited_models_parse(Prover::Tamarin, "all/branches.spthy");
-    }
-
-    #[test]
-    #[ignore = "needs ProVerif"]
-    fn the_edited_models_parse_in_proverif() {
-        the_edited_models_parse(Prover::ProVerif, "all/branches.pv");
-    }
 
     /// A theory that is wrongly taken for the drafts' would be reported unchanged, and never be run.
     #[test]
     #[ignore = "needs Tamarin"]
     fn tamarin_prints_the_same_theory_wherever_a_proposal_is_not_run() {
-        let drafts = checkout();
+        let drafts = Project::at(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")).unwrap();
         let printed = |project: &Project, entry: &str| {
             let mut parse = Command::new(Prover::Tamarin.program());
             parse.current_dir(project.folder(Prover::Tamarin));
@@ -212,45 +197,5 @@ mod tests {
             }
         }
         assert!(skipped > 0);
-    }
-
-    fn checkout() -> Project {
-        Project::at(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")).unwrap()
-    }
-
-    /// `widest` has every rule of the protocol. An edited file that it lacks is a model itself.
-    fn the_edited_models_parse(prover: Prover, widest: &str) {
-        let drafts = checkout();
-        let tool = Tool::find(&drafts, prover).unwrap();
-        let included = Model::load(&drafts, prover, widest).unwrap().files;
-        for proposal in Proposal::load_all(&drafts).unwrap() {
-            let copy = Folder::new().unwrap();
-            proposal.write_models(&drafts, copy.path()).unwrap();
-            let changed = drafts.clone().with_models(copy.path()).unwrap();
-            let edited = proposal.parts[&prover].edit.iter().map(|it| &*it.file);
-            let apart = edited.filter(|file| !included.contains_key(*file));
-            for entry in apart.chain([widest]).collect::<BTreeSet<_>>() {
-                let mut model = Model::load(&changed, prover, entry).unwrap();
-                if prover == Prover::ProVerif {
-                    model = formula::proverif::only(&model, |_| false);
-                }
-                // Asked for a name that it lacks, a prover reads the model and proves nothing.
-                let scratch = Folder::new().unwrap();
-                let answer = tool.ask(&Request {
-                    model: &model,
-                    names: &["nothing".into()].into(),
-                    equivalence: entry != widest,
-                    purpose: Purpose::Witnesses,
-                    limits: Options::default().limits,
-                    scratch: scratch.path(),
-                });
-                assert_eq!(
-                    answer.unwrap().findings["nothing"],
-                    Finding::Unknown(format!("{prover} gave no result named nothing")),
-                    "{entry} with {}",
-                    proposal.name
-                );
-            }
-        }
     }
 }

@@ -3,7 +3,9 @@
 use std::fs;
 use std::path::Path;
 
-use kemtls_evidence::{Change, Effect, Options, Proposal, Prover, Source, Verdict, WhatIf};
+use kemtls_evidence::{
+    Change, Effect, Options, Project, Proposal, Prover, Source, Verdict, WhatIf,
+};
 
 use crate::provers::QUERIES;
 use crate::{Toy, assert_mentions, checkout};
@@ -173,24 +175,43 @@ fn provers_that_disagree_and_an_edited_claim_are_unknown() {
 #[test]
 #[ignore = "needs ProVerif"]
 fn the_drafts_lack_each_unbounded_property_in_proverif() {
-    the_drafts_lack_each_unbounded_property(Prover::ProVerif);
+    each_unbounded_property_fails(&checkout(), Prover::ProVerif);
 }
 
+/// Where Tamarin's search for the attack does not end, the premise names the attack's sessions.
+/// A trace against that weaker lemma is one against the lemma itself.
 #[test]
 #[ignore = "needs Tamarin"]
 fn the_drafts_lack_each_unbounded_property_in_tamarin() {
-    the_drafts_lack_each_unbounded_property(Prover::Tamarin);
+    const CLIENT: &str = "OnlyClient(c) & NoServer()";
+    let narrowed = [
+        ("kemtls-mutual/client-c-ap-not-fs", "OneSessionPerRole()"),
+        ("kemtls-mutual/first-data-exposed-without-request", CLIENT),
+        ("all/forced-fallback", CLIENT),
+        ("all/early-data-forgery", "OnlyServer(s) & NoClient()"),
+    ];
+    let models = tempfile::TempDir::new().unwrap();
+    let folder = models.path().join("tamarin");
+    crate::copy_folder(&checkout().folder(Prover::Tamarin), &folder);
+    for (id, sessions) in narrowed {
+        let file = folder.join(format!("unbounded/{id}.spthy"));
+        let theory = fs::read_to_string(&file).unwrap();
+        let (premise, conclusion) = theory.rsplit_once("==>").unwrap();
+        fs::write(file, format!("{premise}& {sessions} ==>{conclusion}")).unwrap();
+    }
+    let project = checkout().with_models(models.path()).unwrap();
+    each_unbounded_property_fails(&project, Prover::Tamarin);
 }
 
-fn the_drafts_lack_each_unbounded_property(prover: Prover) {
-    let project = checkout();
+fn each_unbounded_property_fails(project: &Project, prover: Prover) {
     let mut ledger = project.ledger().unwrap();
     ledger.claims.retain_mut(|claim| {
-        claim.checks = Vec::from_iter(claim.unbounded(&project, prover));
+        claim.checks = Vec::from_iter(claim.unbounded(project, prover));
         !claim.checks.is_empty()
     });
+    assert!(!ledger.claims.is_empty());
     let (tools, options) = ([crate::installed(prover)], Options::default());
-    let proved = kemtls_evidence::prove(&project, &ledger, "*", &tools, &options, &|_| {});
+    let proved = kemtls_evidence::prove(project, &ledger, "*", &tools, &options, &|_| {});
     let claims = proved.unwrap().claims;
     let problems: Vec<_> = claims.iter().flat_map(|it| it.problems()).collect();
     assert_eq!(problems, Vec::<String>::new());
