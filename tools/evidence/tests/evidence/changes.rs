@@ -178,7 +178,7 @@ fn the_drafts_lack_each_unbounded_property_in_proverif() {
     each_unbounded_property_fails(&checkout(), Prover::ProVerif);
 }
 
-/// Where Tamarin's search for the attack does not end, the premise names the attack's sessions.
+/// Where Tamarin's search for the attack takes too long, the premise names the attack's sessions.
 /// A trace against that weaker lemma is one against the lemma itself.
 #[test]
 #[ignore = "needs Tamarin"]
